@@ -1,0 +1,26 @@
+"""One Bazel test for each lit file."""
+
+load("@khronos//:prefix.bzl", KHRONOS = "PREFIX")
+load("@llvm//:prefix.bzl", LLVM = "PREFIX")
+
+def lit_tests(name, srcs, tools, data = [], size = "small"):
+    """Declares a test for each of `srcs`, and the suite `name` of them all.
+
+    Args:
+      name: The name of the suite.
+      srcs: Files with RUN lines.
+      tools: The project's programs that they call. LLVM's and Khronos's are always on PATH.
+      data: Other files that they read.
+      size: The size of each test.
+    """
+    for src in srcs:
+        # buildifier: disable=native-sh-test
+        native.sh_test(
+            name = src + ".lit",
+            size = size,
+            srcs = [Label("//bazel:run_lit.sh")],
+            args = ["$(rootpath %s)" % src],
+            data = [src, Label("//test:lit.cfg.py")] + tools + data,
+            env = {"TEPUI_KHRONOS": KHRONOS, "TEPUI_LLVM": LLVM},
+        )
+    native.test_suite(name = name, tests = [src + ".lit" for src in srcs])

@@ -1,0 +1,2 @@
+#!/bin/sh
+exec "$TEPUI_LLVM/bin/lit" --verbose --workers=1 "$@"

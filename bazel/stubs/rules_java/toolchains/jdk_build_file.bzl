@@ -1,0 +1,3 @@
+"""Tepui has no Java."""
+
+JDK_BUILD_TEMPLATE = ""

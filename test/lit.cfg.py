@@ -1,0 +1,26 @@
+"""Configures lit for a test that Bazel started in its runfiles."""
+
+import os
+from pathlib import Path
+
+import lit.formats
+
+root = Path.cwd()
+llvm = Path(os.environ["TEPUI_LLVM"])
+khronos = Path(os.environ["TEPUI_KHRONOS"])
+
+config.name = "Tepui"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".mlir", ".spvasm", ".test", ".vert", ".tesc", ".tese", ".geom", ".frag", ".comp"]
+config.suffixes += [".amber", ".shader_test"]
+config.test_source_root = str(root / "test")
+config.test_exec_root = os.environ["TEST_TMPDIR"]
+
+folders = [root / "tools", llvm / "bin", khronos / "bin"]
+config.environment["PATH"] = os.pathsep.join([*map(str, folders), os.environ["PATH"]])
+config.substitutions.append(("%{root}", str(root)))
+
+# Microsoft's validator is optional: `%validate FILE...` checks containers where it is present.
+if os.environ.get("DXIL_LIBRARY"):
+    config.available_features.add("dxil-validator")
+    config.environment["DXIL_LIBRARY"] = os.environ["DXIL_LIBRARY"]
