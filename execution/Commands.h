@@ -8,8 +8,14 @@
 
 namespace tepui::execution {
 
-struct Dispatch {
+struct Command {
   Bindings bindings;
+  /// Asks for groups, subgroups and fragments to run in the opposite of the usual order, where
+  /// the executor has a say. A result that changes depends on a race.
+  bool reverseOrder = false;
+};
+
+struct Dispatch : Command {
   std::array<uint32_t, 3> groups = {1, 1, 1};
 };
 
@@ -64,9 +70,7 @@ struct Rect {
 ///
 /// A stage can run alone. Without a fragment shader nothing is rasterised, and `captured` shows the
 /// result. With only a fragment shader, `vertices` stands for the stages before it.
-struct Draw {
-  Bindings bindings;
-
+struct Draw : Command {
   Topology topology = Topology::Triangles;
   uint32_t patchVertices = 3;
   uint32_t vertexCount = 0;
