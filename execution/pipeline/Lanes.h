@@ -19,6 +19,12 @@ inline LaneMask firstLanes(unsigned count) {
   return count < 64 ? laneBit(count) - 1 : ~LaneMask(0);
 }
 
+/// All lanes of each quad that has a lane in a mask.
+inline LaneMask wholeQuads(LaneMask mask) {
+  mask |= mask >> 1;
+  return ((mask | mask >> 2) & 0x1111111111111111) * 15;
+}
+
 /// The lanes of a mask, for a range-based loop.
 class Lanes {
 public:

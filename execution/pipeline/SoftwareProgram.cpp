@@ -126,8 +126,18 @@ Outcome SoftwareProgram::draw(const Draw &command, Resources &resources) {
   return Outcome::pass();
 }
 
-std::unique_ptr<Program> createSoftwareProgram(std::vector<std::unique_ptr<StageRunner>> stages) {
-  return std::make_unique<SoftwareProgram>(std::move(stages));
+Outcome createSoftwareProgram(std::vector<std::unique_ptr<StageRunner>> stages,
+                              std::unique_ptr<Program> &program) {
+  for (const auto &stage : stages) {
+    uint32_t size = stage->info.waveSize;
+    if (size < 4 || size > kMaxWaveSize || !llvm::has_single_bit(size))
+      return Outcome::skip("the subgroup size must be 4, 8, 16, 32 or 64, not " +
+                           llvm::Twine(size));
+    if (getVolume(stage->info.groupSize) > 1 << 16)
+      return Outcome::skip("a workgroup has more than 65536 invocations");
+  }
+  program = std::make_unique<SoftwareProgram>(std::move(stages));
+  return Outcome::pass();
 }
 
 } // namespace tepui::execution

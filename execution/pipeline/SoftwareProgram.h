@@ -9,7 +9,8 @@
 
 namespace tepui::execution {
 
-std::unique_ptr<Program> createSoftwareProgram(std::vector<std::unique_ptr<StageRunner>> stages);
+Outcome createSoftwareProgram(std::vector<std::unique_ptr<StageRunner>> stages,
+                              std::unique_ptr<Program> &program);
 
 /// Why a wave stopped.
 enum class WaveStatus : uint8_t { Done, AtBarrier, Failed };

@@ -15,7 +15,14 @@ struct InterpreterOptions {
   uint32_t waveSize = 32;
   /// A wave that runs more instructions than this fails.
   uint64_t stepLimit = 1 << 24;
+
+  InterpreterOptions forPipeline(const Pipeline &pipeline) const {
+    return {pipeline.subgroupSize ? pipeline.subgroupSize : waveSize, stepLimit};
+  }
 };
+
+/// The reason of a failure that `stepLimit` caused.
+constexpr llvm::StringLiteral kStepLimitReason = "a loop ran past the step limit";
 
 /// What shared memory holds before a shader writes it. It is not zero, so that a missing
 /// initialisation shows.
