@@ -1,0 +1,222 @@
+// Writes a module as LLVM 3.7 bitcode.
+
+#include "tepui/targets/dxil/Module.h"
+
+#include "llvm/Bitcode/LLVMBitCodes.h"
+#include "llvm/Bitstream/BitstreamWriter.h"
+#include "llvm/Support/Endian.h"
+
+using namespace llvm;
+
+namespace tepui::dxil::bitcode {
+namespace {
+
+constexpr unsigned abbreviationWidth = 3, chunkWidth = 6;
+
+/// The first kind of metadata that LLVM 3.7 leaves free.
+constexpr unsigned preciseKind = 16;
+
+class Writer {
+public:
+  Writer(const Module &module, SmallVectorImpl<char> &out) : module(module), stream(out) {
+    starts[Field::Function] = module.globalCount;
+    starts[Field::Constant] = starts[Field::Function] + module.functionCount;
+    starts[Field::Local] = starts[Field::Constant] + module.constants.size();
+  }
+
+  void write() {
+    stream.Emit(0xdec04342, 32);
+    block(bitc::MODULE_BLOCK_ID, [&] {
+      record(bitc::MODULE_CODE_VERSION, {1});
+      writeAttributes();
+      block(bitc::TYPE_BLOCK_ID_NEW, [&] {
+        record(bitc::TYPE_CODE_NUMENTRY, {module.typeCount});
+        defineTextAbbreviation();
+        records(module.types);
+      });
+      writeTarget();
+      records(module.declarations);
+      block(bitc::CONSTANTS_BLOCK_ID, [&] { writeConstants(); });
+      block(bitc::METADATA_BLOCK_ID, [&] { writeMetadata(); });
+      block(bitc::VALUE_SYMTAB_BLOCK_ID, [&] { writeSymbols(); });
+      for (const Body &body : module.bodies)
+        block(bitc::FUNCTION_BLOCK_ID, [&] { writeBody(body); });
+    });
+  }
+
+private:
+  template <typename WriteContents>
+  void block(unsigned id, WriteContents writeContents) {
+    flush();
+    stream.EnterSubblock(id, abbreviationWidth);
+    writeContents();
+    flush();
+    stream.ExitBlock();
+  }
+
+  // Most fields are six bits, and are gathered here so that the stream gets a word at a time.
+  void emit(uint32_t bits, unsigned width) {
+    pending |= uint64_t(bits) << pendingWidth;
+    pendingWidth += width;
+    if (pendingWidth >= 32) {
+      stream.Emit(uint32_t(pending), 32);
+      pending >>= 32;
+      pendingWidth -= 32;
+    }
+  }
+
+  void flush() {
+    if (pendingWidth)
+      stream.Emit(uint32_t(pending), pendingWidth);
+    pending = pendingWidth = 0;
+  }
+
+  void emitNumber(uint64_t number) {
+    constexpr unsigned more = 1 << (chunkWidth - 1);
+    for (; number >= more; number >>= chunkWidth - 1)
+      emit(number % more | more, chunkWidth);
+    emit(number, chunkWidth);
+  }
+
+  void beginRecord(unsigned code, size_t fields) {
+    emit(bitc::UNABBREV_RECORD, abbreviationWidth);
+    emitNumber(code);
+    emitNumber(fields);
+  }
+
+  uint32_t resolve(Field field) const {
+    uint32_t value = starts[field.getList()] + field.getPosition();
+    if (field.getEncoding() == Field::Absolute)
+      return value;
+    int32_t distance = nextValue - value;
+    if (field.getEncoding() == Field::Relative)
+      return distance;
+    return distance < 0 ? -distance << 1 | 1 : distance << 1;
+  }
+
+  void record(unsigned code, ArrayRef<Field> fields) {
+    beginRecord(code, fields.size());
+    for (Field field : fields)
+      emitNumber(resolve(field));
+  }
+
+  /// Defines the block's only abbreviation: a code, a number if asked for, and bytes.
+  void defineTextAbbreviation(bool withNumber = false) {
+    auto abbreviation = std::make_shared<BitCodeAbbrev>();
+    for (unsigned i = 0; i <= withNumber; ++i)
+      abbreviation->Add(BitCodeAbbrevOp(BitCodeAbbrevOp::VBR, chunkWidth));
+    abbreviation->Add(BitCodeAbbrevOp(BitCodeAbbrevOp::Array));
+    abbreviation->Add(BitCodeAbbrevOp(BitCodeAbbrevOp::Fixed, 8));
+    flush();
+    stream.EmitAbbrev(std::move(abbreviation));
+  }
+
+  void textRecord(unsigned code, StringRef text, std::optional<uint32_t> number = std::nullopt) {
+    emit(bitc::FIRST_APPLICATION_ABBREV, abbreviationWidth);
+    emitNumber(code);
+    if (number)
+      emitNumber(*number);
+    emitNumber(text.size());
+    for (; text.size() >= 4; text = text.drop_front(4))
+      emit(support::endian::read32le(text.data()), 32);
+    for (uint8_t byte : text)
+      emit(byte, 8);
+  }
+
+  void records(const Records &list) {
+    for (auto [position, header] : enumerate(list.headers)) {
+      ArrayRef<Field> fields = list.getFields(position);
+      if (header.isText)
+        textRecord(header.code,
+                   module.text.substr(fields[0].getPosition(), fields[1].getPosition()));
+      else
+        record(header.code, fields);
+      nextValue += header.definesValue;
+    }
+  }
+
+  /// One set of attributes for each FunctionAttribute, all with nounwind.
+  void writeAttributes() {
+    constexpr uint32_t kinds[] = {0, bitc::ATTR_KIND_READ_NONE, bitc::ATTR_KIND_READ_ONLY,
+                                  bitc::ATTR_KIND_NO_DUPLICATE};
+    constexpr uint32_t wholeFunction = ~0u;
+    block(bitc::PARAMATTR_GROUP_BLOCK_ID, [&] {
+      for (auto [i, kind] : enumerate(kinds)) {
+        Field fields[] = {uint32_t(i + 1), wholeFunction, 0, bitc::ATTR_KIND_NO_UNWIND, 0, kind};
+        record(bitc::PARAMATTR_GRP_CODE_ENTRY, ArrayRef(fields).drop_back(kind ? 0 : 2));
+      }
+    });
+    block(bitc::PARAMATTR_BLOCK_ID, [&] {
+      for (uint32_t group = 1; group <= std::size(kinds); ++group)
+        record(bitc::PARAMATTR_CODE_ENTRY, {group});
+    });
+  }
+
+  void writeTarget() {
+    defineTextAbbreviation();
+    textRecord(bitc::MODULE_CODE_TRIPLE, "dxil-ms-dx");
+    textRecord(
+        bitc::MODULE_CODE_DATALAYOUT,
+        module.nativeLowPrecision
+            ? "e-m:e-p:32:32-i1:32-i8:8-i16:16-i32:32-i64:64-f16:16-f32:32-f64:64-n8:16:32:64"
+            : "e-m:e-p:32:32-i1:32-i8:32-i16:32-i32:32-i64:64-f16:32-f32:32-f64:64-n8:16:32:64");
+  }
+
+  void writeConstants() {
+    std::optional<TypeId> type;
+    for (const Constant &constant : module.constants) {
+      if (type != constant.type)
+        record(bitc::CST_CODE_SETTYPE, {*(type = constant.type)});
+      if (constant.hasFields) {
+        record(constant.code,
+               ArrayRef(module.constantFields).slice(Lo_32(constant.bits), Hi_32(constant.bits)));
+        continue;
+      }
+      ArrayRef<uint64_t> numbers = constant.data.empty() ? ArrayRef(constant.bits) : constant.data;
+      beginRecord(constant.code, numbers.size());
+      for (uint64_t number : numbers)
+        emitNumber(number);
+    }
+  }
+
+  void writeMetadata() {
+    defineTextAbbreviation();
+    records(module.metadata);
+    if (module.preciseNode) {
+      SmallVector<Field, 12> fields = {preciseKind};
+      append_range(fields, StringRef("dx.precise").bytes());
+      record(bitc::METADATA_KIND, fields);
+    }
+  }
+
+  void writeSymbols() {
+    defineTextAbbreviation(/*withNumber=*/true);
+    for (const Module::Symbol &symbol : module.symbols)
+      textRecord(bitc::VST_CODE_ENTRY, module.text.substr(symbol.offset, symbol.length),
+                 resolve(symbol.value));
+  }
+
+  void writeBody(const Body &body) {
+    nextValue = starts[Field::Local];
+    record(bitc::FUNC_CODE_DECLAREBLOCKS, {body.blocks});
+    records(body.instructions);
+    if (!body.precise.empty())
+      block(bitc::METADATA_ATTACHMENT_ID, [&] {
+        for (uint32_t instruction : body.precise)
+          record(bitc::METADATA_ATTACHMENT, {instruction, preciseKind, module.preciseNode - 1});
+      });
+  }
+
+  const Module &module;
+  BitstreamWriter stream;
+  uint64_t pending = 0;
+  unsigned pendingWidth = 0;
+  uint32_t starts[Field::Local + 1] = {};
+  uint32_t nextValue = 0;
+};
+
+} // namespace
+
+void write(const Module &module, SmallVectorImpl<char> &out) { Writer(module, out).write(); }
+
+} // namespace tepui::dxil::bitcode
