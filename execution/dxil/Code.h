@@ -67,6 +67,7 @@ struct Code {
   std::vector<Block> blocks;
   /// The first block of the patch constant function. The entry point starts at 0.
   std::optional<uint32_t> patchConstantBlock;
+  bool takesDerivatives = false;
   uint32_t registerWords = 0;
   std::vector<std::pair<Register, uint64_t>> constants;
   /// The first is empty, for null and undefined pointers.

@@ -190,6 +190,10 @@ void Decoder::decodeCall(llvm::CallInst &call, Instruction instruction, Block &b
   for (llvm::Value *argument : llvm::drop_begin(call.args()))
     for (unsigned i = 0; i < countMembers(argument->getType()); ++i)
       instruction.operands.push_back(getRegister(argument) + i * waveSize);
+  code.takesDerivatives |= llvm::is_contained(
+      {Op::Sample, Op::SampleBias, Op::SampleCmp, Op::SampleCmpBias, Op::CalculateLod,
+       Op::DerivCoarseX, Op::DerivCoarseY, Op::DerivFineX, Op::DerivFineY},
+      Op(instruction.code));
   auto matches = [&](const auto &row) {
     return unsigned(row.op) == instruction.code && row.operands == instruction.operands.size();
   };

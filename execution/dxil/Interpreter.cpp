@@ -3,6 +3,7 @@
 #include "tepui/execution/dxil/Interpreter.h"
 
 #include "tepui/execution/dxil/Wave.h"
+#include "tepui/execution/pipeline/SoftwareProgram.h"
 
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/IR/Module.h"
@@ -58,6 +59,7 @@ Outcome DxilRunner::load(DxilShader source, dxil::Neighbours neighbours,
   info.waveSize = options.waveSize;
   TEPUI_TRY(dxil::readMetadata(*module, neighbours, entry, info, shader.interface));
   TEPUI_TRY(dxil::decode(entry, info.waveSize, shader.code));
+  info.hasSquareQuads = shader.code.takesDerivatives && info.groupSize[1] % 2 == 0;
   shader.source = std::move(source);
   shader.info = info;
   shader.stepLimit = options.stepLimit;
@@ -67,7 +69,7 @@ Outcome DxilRunner::load(DxilShader source, dxil::Neighbours neighbours,
 
 void DxilRunner::begin(Environment &environment) {
   shader.environment = &environment;
-  shader.pushConstants = environment.bindings.pushConstants;
+  shader.pushConstants = environment.command.bindings.pushConstants;
   shader.runtimeData =
       environment.draw ? getRuntimeData(*environment.draw) : getRuntimeData(*environment.dispatch);
   shader.views.assign(1, {});
@@ -75,13 +77,8 @@ void DxilRunner::begin(Environment &environment) {
 }
 
 bool DxilRunner::runFunction(llvm::MutableArrayRef<Invocation> group, uint32_t firstBlock) {
-  auto start = [&](unsigned state, llvm::MutableArrayRef<Invocation> lanes) {
-    if (state == waves.size())
-      waves.emplace_back(shader);
-    waves[state].start(lanes, firstBlock);
-  };
-  return runWaves(group, info.waveSize, start,
-                  [&](unsigned state) { return waves[state].resume(); });
+  shader.firstBlock = firstBlock;
+  return runWaves(waves, shader, group);
 }
 
 Outcome DxilRunner::run(llvm::MutableArrayRef<Invocation> group) {

@@ -211,7 +211,7 @@ static Lookup getLookup(const Access &a, unsigned coordinates) {
 
 static void setImplicitDerivatives(const Access &a, Lookup &lookup) {
   for (unsigned axis = 0; axis < 2; ++axis) {
-    auto [from, to] = derivativeLanes(a.lane, axis, /*fine=*/false);
+    auto [from, to] = derivativeLanes(a.lane, axis, /*fine=*/false, a.wave.active);
     for (unsigned i = 0; i < 3; ++i)
       (axis ? lookup.ddy : lookup.ddx)[i] = asFloat(a.wave.operands(a.instruction, to).u(2 + i)) -
                                             asFloat(a.wave.operands(a.instruction, from).u(2 + i));

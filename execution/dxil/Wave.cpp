@@ -1,7 +1,7 @@
-// Control flow. Each lane waits at one block, and the earliest block with waiting lanes runs next.
-// Blocks are in topological order with each loop in one piece, so lanes join as soon as their paths
-// meet, and all finish an iteration before any starts the next. As on hardware, a block that leads
-// only out of a loop is not part of it, and runs once for the lanes of all iterations.
+// Control flow. Blocks are in topological order with each loop in one piece, so the schedule joins
+// lanes as soon as their paths meet, and all finish an iteration before any starts the next. As on
+// hardware, a block that leads only out of a loop is not part of it, and runs once for the lanes of
+// all iterations.
 
 #include "tepui/execution/dxil/Wave.h"
 
@@ -13,19 +13,15 @@ Wave::Wave(Shader &shader)
     std::fill_n(&registers[place], size, value);
 }
 
-void Wave::start(llvm::MutableArrayRef<Invocation> lanes, uint32_t firstBlock) {
+void Wave::start(llvm::MutableArrayRef<Invocation> lanes) {
   invocations = lanes;
   active = firstLanes(lanes.size());
-  helpers = 0;
+  helpers = getHelpers(lanes);
   privateMemory.clear();
-  for (unsigned lane : Lanes(active)) {
-    helpers |= LaneMask(lanes[lane].helper) << lane;
+  for (size_t lane = 0; lane < lanes.size(); ++lane)
     llvm::append_range(privateMemory, shader.code.memory[Object::Private]);
-  }
-  waiting.assign(shader.code.blocks.size(), 0);
-  blockIndex = firstBlock;
-  position = 0;
-  steps = 0;
+  schedule.start(shader.code.blocks.size(), shader.firstBlock);
+  position = steps = 0;
 }
 
 uint8_t *Wave::locate(uint64_t pointer, unsigned bytes, unsigned lane) {
@@ -45,7 +41,7 @@ uint8_t *Wave::locate(uint64_t pointer, unsigned bytes, unsigned lane) {
 }
 
 void Wave::follow(const Edge &edge, LaneMask lanes) {
-  waiting[edge.target] |= lanes;
+  schedule.add(edge.target, lanes);
   // Phis read all their operands before any is written.
   llvm::SmallVector<uint64_t, 32> values;
   for (unsigned lane : Lanes(edge.copies.empty() ? 0 : lanes)) {
@@ -66,37 +62,28 @@ void Wave::branch(const Block &block) {
       taken |= LaneMask(registers[block.selector + lane] == value) << lane;
     follow(edge, taken);
     active &= ~taken;
-    blockIndex = std::min(blockIndex, edge.target);
   }
-  if (block.otherwise) {
+  if (block.otherwise)
     follow(*block.otherwise, active);
-    blockIndex = std::min(blockIndex, block.otherwise->target);
-  }
 }
 
 WaveStatus Wave::resume() {
-  const std::vector<Block> &blocks = shader.code.blocks;
-  while (true) {
-    const Block &block = blocks[blockIndex];
-    shader.blocksRun.set(blockIndex);
+  do {
+    const Block &block = shader.code.blocks[schedule.current()];
+    shader.blocksRun.set(schedule.current());
     while (position < block.instructions.size()) {
       const Instruction &instruction = block.instructions[position++];
       instruction.run(*this, instruction);
       if (std::exchange(atBarrier, false))
         return WaveStatus::AtBarrier;
     }
-    if ((steps += position + 1) > shader.stepLimit)
+    if ((steps += std::exchange(position, 0) + 1) > shader.stepLimit)
       shader.failure = kStepLimitReason;
     if (!shader.failure.empty())
       return WaveStatus::Failed;
-
     branch(block);
-    while (!waiting[blockIndex])
-      if (++blockIndex == blocks.size())
-        return WaveStatus::Done;
-    active = std::exchange(waiting[blockIndex], 0);
-    position = 0;
-  }
+  } while ((active = schedule.next()));
+  return WaveStatus::Done;
 }
 
 } // namespace tepui::execution::dxil

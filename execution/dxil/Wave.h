@@ -4,12 +4,9 @@
 #define TEPUI_EXECUTION_DXIL_WAVE_H
 
 #include "tepui/execution/dxil/Code.h"
-#include "tepui/execution/pipeline/SoftwareProgram.h"
+#include "tepui/execution/pipeline/Schedule.h"
 
-#include "llvm/ADT/BitVector.h"
 #include "llvm/Support/MathExtras.h"
-
-#include <deque>
 
 namespace tepui::execution::dxil {
 
@@ -61,6 +58,8 @@ struct Shader {
   uint64_t stepLimit = 0;
 
   Environment *environment = nullptr;
+  /// Of the function that is running.
+  uint32_t firstBlock = 0;
   Bytes pushConstants;
   Bytes runtimeData;
   Bytes sharedMemory;
@@ -75,7 +74,7 @@ struct Shader {
 
 struct Wave {
   explicit Wave(Shader &shader);
-  void start(llvm::MutableArrayRef<Invocation> lanes, uint32_t firstBlock);
+  void start(llvm::MutableArrayRef<Invocation> lanes);
   WaveStatus resume();
 
   Operands operands(const Instruction &instruction, unsigned lane) const {
@@ -112,9 +111,7 @@ private:
   void branch(const Block &block);
 
   Bytes privateMemory;
-  /// The lanes that wait to run each block.
-  std::vector<LaneMask> waiting;
-  uint32_t blockIndex = 0;
+  Schedule schedule;
   uint32_t position = 0;
   uint64_t steps = 0;
 };

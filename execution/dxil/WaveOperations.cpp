@@ -34,11 +34,11 @@ enum class Combiner : uint8_t { Sum, Product, Min, Max, And, Or, Xor };
 
 } // namespace
 
-/// Calls `body` for each active lane. Helpers take no part, unless nothing else is active.
+/// Calls `body` for each active lane.
 template <typename Body>
 static void forEach(Wave &wave, const Instruction &instruction, Body body) {
   wave.invocations.front().noteVarying();
-  LaneMask lanes = wave.active & ~wave.helpers ? wave.active & ~wave.helpers : wave.active;
+  LaneMask lanes = getVoters(wave.active, wave.helpers);
   for (unsigned lane : Lanes(wave.active)) {
     uint64_t result = body(Call{wave, wave.operands(instruction, lane), lane, lanes});
     wave.set(instruction, lane, result);
@@ -103,7 +103,7 @@ static bool voteInQuad(const Call &c) {
 static void differentiate(Wave &wave, const Instruction &instruction) {
   unsigned variant = instruction.code - unsigned(Op::DerivCoarseX);
   wave.map(instruction, [&](const Operands &x, unsigned lane) {
-    auto [from, to] = derivativeLanes(lane, variant % 2, /*fine=*/variant >= 2);
+    auto [from, to] = derivativeLanes(lane, variant % 2, /*fine=*/variant >= 2, wave.active);
     return x.real(wave.operands(instruction, to).f(0) - wave.operands(instruction, from).f(0));
   });
 }

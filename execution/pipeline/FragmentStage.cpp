@@ -178,6 +178,9 @@ Outcome FragmentStage::draw(llvm::ArrayRef<const Record *> vertices, uint32_t id
       testEarly(quad, clipWords);
   llvm::erase_if(quads, [&](const Quad &quad) { return !quad.mask || !isObserved(quad); });
 
+  if (command.reverseOrder)
+    std::reverse(quads.begin(), quads.end());
+
   // One quad is enough to learn whether anything varies.
   size_t count = 1;
   for (llvm::ArrayRef<Quad> rest = quads; !rest.empty(); count = shader.info.waveSize / 4) {

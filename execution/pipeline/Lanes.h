@@ -39,11 +39,18 @@ private:
   LaneMask mask;
 };
 
+/// The lanes that take part in a wave operation: helpers do not, unless nothing else is active.
+inline LaneMask getVoters(LaneMask active, LaneMask helpers) {
+  return active & ~helpers ? active & ~helpers : active;
+}
+
 /// The two lanes of a quad whose difference is a derivative along x (`axis` 0) or y. A quad is
-/// four lanes in rows, and a coarse derivative uses its first row or column.
-inline std::pair<unsigned, unsigned> derivativeLanes(unsigned lane, unsigned axis, bool fine) {
-  unsigned step = 1u << axis, from = lane & ~(fine ? step : 3u);
-  return {from, from + step};
+/// four lanes in rows, and a coarse derivative uses its first row or column. If one of the two is
+/// not active, both are `lane` itself.
+inline std::pair<unsigned, unsigned> derivativeLanes(unsigned lane, unsigned axis, bool fine,
+                                                     LaneMask active) {
+  unsigned step = 1u << axis, from = lane & ~(fine ? step : 3u), to = from + step;
+  return active >> from & active >> to & 1 ? std::pair(from, to) : std::pair(lane, lane);
 }
 
 } // namespace tepui::execution

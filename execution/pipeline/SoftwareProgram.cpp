@@ -11,31 +11,11 @@ namespace tepui::execution {
 
 const View &Environment::resolve(Slot slot) {
   auto [view, isNew] = views.try_emplace(slot);
+  const auto &descriptors = command.bindings.descriptors;
   if (isNew)
-    if (auto found = bindings.descriptors.find(slot); found != bindings.descriptors.end())
+    if (auto found = descriptors.find(slot); found != descriptors.end())
       view->second = View(found->second, resources);
   return view->second;
-}
-
-bool runWaves(llvm::MutableArrayRef<Invocation> group, unsigned waveSize,
-              llvm::function_ref<void(unsigned, llvm::MutableArrayRef<Invocation>)> start,
-              llvm::function_ref<WaveStatus(unsigned)> resume) {
-  llvm::SmallVector<unsigned> waiting;
-  auto advance = [&](unsigned state) {
-    WaveStatus status = resume(state);
-    if (status == WaveStatus::AtBarrier)
-      waiting.push_back(state);
-    return status != WaveStatus::Failed;
-  };
-  for (size_t first = 0; first < group.size(); first += waveSize) {
-    start(waiting.size(), group.drop_front(first).take_front(waveSize));
-    if (!advance(waiting.size()))
-      return false;
-  }
-  while (!waiting.empty())
-    if (!llvm::all_of(std::exchange(waiting, {}), advance))
-      return false;
-  return true;
 }
 
 namespace {
@@ -81,7 +61,7 @@ Outcome SoftwareProgram::dispatch(const Dispatch &command, Resources &resources)
   StageRunner *shader = find(Stage::Compute);
   if (!shader)
     return Outcome::fail("a dispatch needs a compute shader");
-  Environment environment{resources, command.bindings, &command};
+  Environment environment{resources, command, &command};
   shader->begin(environment);
 
   std::vector<Invocation> group(getVolume(shader->info.groupSize));
@@ -89,8 +69,17 @@ Outcome SoftwareProgram::dispatch(const Dispatch &command, Resources &resources)
     invocation.index = index;
     invocation.localId = unflatten(index, shader->info.groupSize);
   }
+  if (shader->info.hasSquareQuads)
+    llvm::sort(group, [](const Invocation &a, const Invocation &b) {
+      auto getKey = [](const Invocation &invocation) {
+        auto [x, y, z] = invocation.localId;
+        return std::tuple(z, y / 2, x / 2, y, x);
+      };
+      return getKey(a) < getKey(b);
+    });
   for (uint64_t i = 0, count = getVolume(command.groups); i < count; ++i) {
-    std::array<uint32_t, 3> id = unflatten(i, command.groups);
+    std::array<uint32_t, 3> id =
+        unflatten(command.reverseOrder ? count - 1 - i : i, command.groups);
     for (Invocation &invocation : group)
       invocation.groupId = id;
     TEPUI_TRY(shader->run(group));
@@ -105,7 +94,7 @@ Outcome SoftwareProgram::draw(const Draw &command, Resources &resources) {
     return Outcome::fail("a draw cannot use a compute shader");
   if (!control != !evaluation || !control != (command.topology != Topology::Patches))
     return Outcome::fail("patches and the two tessellation shaders go together");
-  Environment environment{resources, command.bindings, nullptr, &command};
+  Environment environment{resources, command, nullptr, &command};
   for (const auto &stage : stages)
     stage->begin(environment);
 

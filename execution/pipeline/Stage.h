@@ -49,6 +49,9 @@ struct StageInfo {
   uint32_t geometryInstances = 1;
   Topology geometryOutput = Topology::Points;
   bool earlyFragmentTests = false;
+  /// Whether derivatives are defined, and whether a quad of a workgroup is two by two invocations.
+  bool hasQuads = false;
+  bool hasSquareQuads = false;
   /// Whether the shader can write a buffer or an image.
   bool writesMemory = false;
 };
@@ -59,7 +62,7 @@ struct Environment {
   const View &resolve(Slot slot);
 
   Resources &resources;
-  const Bindings &bindings;
+  const Command &command;
   const Dispatch *dispatch = nullptr;
   const Draw *draw = nullptr;
   std::map<Slot, View> views;

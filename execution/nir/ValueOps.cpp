@@ -1,0 +1,127 @@
+// Vectors and arithmetic.
+
+#include "tepui/execution/nir/Wave.h"
+
+#include <cmath>
+
+namespace tepui::execution::machine {
+namespace {
+
+struct ValueRunner {
+  void run(nir::UndefOp op);
+  void run(nir::VecOp op);
+  void run(nir::ExtractOp op);
+  void run(nir::AluOp op);
+
+  Wave &wave;
+};
+
+} // namespace
+
+void ValueRunner::run(nir::UndefOp op) {
+  // A pointer needs a layout, even if it points nowhere.
+  auto pointer = llvm::dyn_cast<nir::PointerType>(op.getType());
+  const Layout *layout =
+      pointer ? wave.machine.code.layouts.getMemoryLayout(pointer.getPointee()) : nullptr;
+  wave.map([&](unsigned, unsigned i) { return i ? uintptr_t(layout) : 0; });
+  for (unsigned lane : Lanes(wave.active))
+    wave.taintResult(lane, Cause::Uninitialized);
+}
+
+void ValueRunner::run(nir::VecOp op) {
+  Cells to = wave.result();
+  for (auto [i, source] : llvm::enumerate(op.getSources())) {
+    Cells from = wave[source];
+    unsigned index = op.getIndex(i);
+    for (unsigned lane : Lanes(wave.active))
+      to.put(lane, i, from.get(lane, index));
+  }
+}
+
+void ValueRunner::run(nir::ExtractOp op) {
+  Cells from = wave[op.getSource()], to = wave.result();
+  for (unsigned lane : Lanes(wave.active))
+    to.put(lane, 0, from.get(lane, op.getIndex()));
+}
+
+static bool isNan(uint64_t bits, nir::Shape shape) {
+  uint64_t infinity = shape.width == 16 ? 0x7c00 : shape.width == 32 ? 0x7f800000 : 0x7ffULL << 52;
+  return shape.isFloat && (bits & llvm::maxUIntN(shape.width) >> 1) > infinity;
+}
+
+/// Whether the dialect, or SPIR-V, leaves one component of a result open.
+static bool isOutOfRange(nir::Alu opcode, nir::AluFlags flags, llvm::ArrayRef<uint64_t> args,
+                         unsigned from, unsigned to) {
+  using nir::Alu;
+  switch (opcode) {
+  case Alu::IDiv:
+  case Alu::IRem:
+  case Alu::IMod:
+    return !args[1] || (args[0] == uint64_t(1) << (from - 1) && args[1] == llvm::maxUIntN(from));
+  case Alu::UDiv:
+  case Alu::UMod:
+    return !args[1];
+  case Alu::UBitExtract:
+  case Alu::IBitExtract:
+  case Alu::BitInsert:
+    return args[args.size() - 2] + args.back() > from;
+  case Alu::F2I:
+  case Alu::F2U: {
+    double value = std::trunc(nir::decodeFloat(args[0], from)), range = std::ldexp(1, int(to));
+    double least = opcode == Alu::F2I ? -range / 2 : 0;
+    return !bitEnumContainsAny(flags, nir::AluFlags::Saturate) &&
+           !(value >= least && value < least + range);
+  }
+  default:
+    return false;
+  }
+}
+
+void ValueRunner::run(nir::AluOp op) {
+  nir::Alu opcode = op.getOpcode();
+  nir::AluFlags flags = op.getFlags();
+  bool isPerComponent = nir::getInfo(opcode).isPerComponent();
+  // A compiler may assume that an op that is not exact meets no NaN.
+  bool assumesNumbers = !op.isExact() && opcode != nir::Alu::Select && opcode != nir::Alu::Bitcast;
+  auto args = llvm::map_to_vector<nir::kMaxAluArgs>(op.getArgs(),
+                                                    [&](mlir::Value arg) { return wave[arg]; });
+  Cells to = wave.result();
+
+  std::optional<unsigned> last;
+  for (unsigned lane : Lanes(wave.active)) {
+    // Most values are the same in neighbouring lanes.
+    if (last && llvm::all_of(args, [&](const Cells &arg) { return arg.isEqual(lane, *last); })) {
+      for (unsigned i = 0; i < to.shape.count; ++i)
+        to.put(lane, i, to.get(*last, i));
+      continue;
+    }
+    last = lane;
+    llvm::SmallVector<nir::AluValue, nir::kMaxAluArgs> values;
+    for (const Cells &arg : args)
+      values.push_back({arg.shape, &arg(lane)});
+    nir::evaluate(opcode, flags, values, to.shape, &to(lane));
+
+    for (unsigned i = 0; i < to.shape.count; ++i) {
+      Cause cause = Cause::None;
+      uint64_t scalars[nir::kMaxAluArgs];
+      for (auto [index, arg] : llvm::enumerate(args)) {
+        unsigned first = isPerComponent && arg.shape.count > 1 ? i : 0;
+        scalars[index] = arg(lane, first);
+        if (opcode != nir::Alu::Select || index != (scalars[0] ? 2 : 1))
+          for (unsigned j = first; j < (isPerComponent ? first + 1 : arg.shape.count); ++j)
+            cause = std::max(cause, arg.cause(lane, j));
+      }
+      to.cause(lane, i) = cause;
+      if (isOutOfRange(opcode, flags, {scalars, args.size()}, args[0].shape.width, to.shape.width))
+        wave.taint(to.cause(lane, i), Cause::OperandOutOfRange);
+      if (assumesNumbers && isNan(to(lane, i), to.shape))
+        wave.taint(to.cause(lane, i), Cause::NotANumber);
+    }
+  }
+}
+
+Handler findValueHandler(mlir::Operation *op) {
+  return findHandler<ValueRunner, nir::AluOp, nir::ExtractOp, nir::VecOp, nir::UndefOp>(op);
+}
+
+} // namespace tepui::execution::machine
