@@ -1,0 +1,196 @@
+// Tepui's own driver of rewrite patterns: one walk in program order.
+
+#include "tepui/transforms/nir/Driver.h"
+
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace mlir;
+
+namespace tepui::nir {
+
+/// How deep lowerings may call on one another before new ops wait for the walk instead.
+static constexpr unsigned kMaxSettleDepth = 32;
+/// How often patterns may change one op in place.
+static constexpr unsigned kMaxUpdates = 16;
+
+PatternTable::PatternTable(RewritePatternSet &&set) : patterns(std::move(set.getNativePatterns())) {
+  for (const std::unique_ptr<RewritePattern> &pattern : patterns) {
+    auto add = [&](OperationName name) {
+      auto &list = byName[name];
+      auto isWorse = [&](auto *other) { return other->getBenefit() < pattern->getBenefit(); };
+      list.insert(llvm::find_if(list, isWorse), pattern.get());
+    };
+    if (std::optional<OperationName> name = pattern->getRootKind())
+      add(*name);
+    else
+      llvm::for_each(set.getContext()->getRegisteredOperations(), add);
+  }
+}
+
+Effect getEffect(Operation *op) {
+  if (isa<AluOp, ExtractOp, VecOp, ConstOp>(op))
+    return Effect::None;
+  auto interface = dyn_cast<MemoryEffectOpInterface>(op);
+  if (!interface || op->getNumRegions())
+    return Effect::Write;
+  SmallVector<MemoryEffects::EffectInstance, 2> effects;
+  interface.getEffects(effects);
+  for (const MemoryEffects::EffectInstance &effect : effects)
+    if (!isa<MemoryEffects::Read, MemoryEffects::Allocate>(effect.getEffect()))
+      return Effect::Write;
+  return effects.empty() ? Effect::None : Effect::Read;
+}
+
+Driver::Driver(Operation *root, const PatternTable &patterns)
+    : PatternRewriter(root->getContext()), root(root), patterns(patterns),
+      constants(&root->getRegion(0).front()) {}
+
+Driver::~Driver() {
+  for (Operation *op : erased)
+    op->destroy();
+}
+
+void Driver::run() { walkRegions(root); }
+
+void Driver::walkRegions(Operation *op) {
+  llvm::SaveAndRestore outerBlock(block);
+  llvm::SaveAndRestore outerLast(last);
+  for (Region &region : op->getRegions()) {
+    for (Block &inner : region) {
+      values.enter(block = &inner);
+      last = nullptr;
+      for (Block::iterator next; (next = getCursor()) != inner.end();)
+        visit(&*next, /*isNew=*/false);
+      values.leave();
+    }
+  }
+}
+
+Value Driver::fold(Operation *op) {
+  if (auto alu = dyn_cast<AluOp>(op)) {
+    SmallVector<Value, kMaxAluArgs> args;
+    for (OpOperand &operand : op->getOpOperands())
+      args.push_back(operand.get());
+    uint64_t bits[kMaxComponents];
+    if (foldAlu(alu.getOpcode(), alu.getFlags(), args, alu.getType(), bits))
+      return nir::Builder(*this, op).constants(alu.getType(), bits);
+  } else if (auto extract = dyn_cast<ExtractOp>(op)) {
+    if (isa_and_nonnull<VecOp, UndefOp>(extract.getSource().getDefiningOp()))
+      return nir::Builder(*this, op).extract(extract.getSource(), extract.getIndex());
+  } else if (auto vec = dyn_cast<VecOp>(op)) {
+    if (llvm::none_of(vec.getSources(), [](Value source) { return source.getDefiningOp<VecOp>(); }))
+      return {};
+    SmallVector<Component, kMaxComponents> components;
+    for (Value source : vec.getSources())
+      components.push_back({source, vec.getIndex(components.size())});
+    return nir::Builder(*this, op).gather(components, vec.getType());
+  }
+  return {};
+}
+
+void Driver::applyPatterns(Visit &visit) {
+  ArrayRef<const RewritePattern *> candidates = patterns.lookup(visit.op->getName());
+  auto applies = [&](const RewritePattern *pattern) {
+    setInsertionPoint(visit.op);
+    return succeeded(pattern->matchAndRewrite(visit.op, *this));
+  };
+  for (unsigned updates = 0; updates < kMaxUpdates && visit.op; ++updates)
+    if (llvm::none_of(candidates, applies))
+      break;
+}
+
+Value Driver::visit(Operation *op, bool isNew) {
+  Visit visit{op, op->getNumResults() ? op->getResult(0) : Value(), current};
+  llvm::SaveAndRestore outer(current, &visit);
+  if (auto constant = dyn_cast<ConstOp>(op)) {
+    Block::iterator next = std::next(op->getIterator());
+    Value known = constants.adopt(constant);
+    if (known != visit.result)
+      replaceOp(op, known);
+    else
+      last = &*next == &block->front() ? nullptr : next->getPrevNode();
+    return known;
+  }
+
+  // Builder has folded a new op, which has no uses yet.
+  if (!isNew && visit.result) {
+    if (op->use_empty() && getEffect(op) != Effect::Write) {
+      eraseOp(op);
+      return {};
+    }
+    setInsertionPoint(op);
+    if (Value folded = fold(op)) {
+      replaceOp(op, folded);
+      return folded;
+    }
+  }
+  applyPatterns(visit);
+  // What a pattern put before the op comes first; the walk will return to it.
+  auto isNext = [&] { return visit.op && getCursor() == op->getIterator(); };
+  if (isNext() && op->getNumRegions()) {
+    walkRegions(op);
+    applyPatterns(visit);
+  }
+  if (!isNext())
+    return visit.result;
+  if (visit.result && getEffect(op) == Effect::None) {
+    if (Operation *known = values.findOrInsert(op); known != op) {
+      replaceOp(op, known);
+      return visit.result;
+    }
+  }
+  last = op;
+  return visit.result;
+}
+
+Value Driver::find(const ValueTable::Key &key) {
+  if (getInsertionBlock() != block || getInsertionPoint() != getCursor())
+    return {};
+  Operation *known = values.find(key);
+  return known ? known->getResult(0) : Value();
+}
+
+Value Driver::settle(Operation *op) {
+  if (op->getBlock() != block || getCursor() != op->getIterator() || settleDepth == kMaxSettleDepth)
+    return op->getNumResults() ? op->getResult(0) : Value();
+  InsertionGuard guard(*this);
+  llvm::SaveAndRestore depth(settleDepth, settleDepth + 1);
+  return visit(op, /*isNew=*/true);
+}
+
+void Driver::replaceAllUsesWith(Value from, Value to) {
+  if (current && current->result == from)
+    current->result = to;
+  from.replaceAllUsesWith(to);
+}
+
+void Driver::replaceOp(Operation *op, ValueRange values) {
+  for (unsigned i = 0, count = op->getNumResults(); i < count; ++i)
+    replaceAllUsesWith(op->getResult(i), values[i]);
+  eraseOp(op);
+}
+
+void Driver::replaceOp(Operation *op, Operation *replacement) {
+  replaceOp(op, replacement->getResults());
+}
+
+void Driver::eraseOp(Operation *op) {
+  if (op == last)
+    last = op->getPrevNode();
+  if (getInsertionBlock() == op->getBlock() && getInsertionPoint() == op->getIterator())
+    setInsertionPointAfter(op);
+  for (Visit *visit = current; visit; visit = visit->outer)
+    if (visit->op == op)
+      visit->op = nullptr;
+  // An op is offered to its patterns again after it has been moved, so any may be in a table.
+  op->dropAllReferences();
+  op->remove();
+  erased.push_back(op);
+}
+
+void rewrite(Operation *root, const PatternTable &patterns) {
+  Driver(root, patterns).run();
+  eraseDeadCode(root);
+}
+
+} // namespace tepui::nir

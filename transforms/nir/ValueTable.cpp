@@ -1,0 +1,100 @@
+// Finds the op that already computes a value.
+
+#include "tepui/transforms/nir/ValueTable.h"
+#include "tepui/dialects/nir/Ops.h"
+
+using namespace mlir;
+
+namespace tepui::nir {
+
+static std::optional<uint64_t> getImmediate(Operation *op) {
+  if (auto alu = dyn_cast<AluOp>(op))
+    return uint64_t(alu.getFlags());
+  if (auto extract = dyn_cast<ExtractOp>(op))
+    return extract.getIndex();
+  if (auto vec = dyn_cast<VecOp>(op))
+    return vec.getSwizzle();
+  return std::nullopt;
+}
+
+/// The same for either order of the first two operands.
+static uint32_t hashKey(const ValueTable::Key &key) {
+  auto mix = [](uint64_t hash) { return (hash ^ hash >> 29) * 0x9e3779b97f4a7c15; };
+  uint64_t hash = mix(mix(uintptr_t(key.name.getAsOpaquePointer()) + key.immediate) +
+                      uintptr_t(key.type.getAsOpaquePointer()));
+  for (auto [index, operand] : llvm::enumerate(key.operands))
+    hash = (index < 2 ? hash : mix(hash)) + mix(uintptr_t(operand.getAsOpaquePointer()));
+  return mix(hash) >> 32;
+}
+
+static bool haveSameOperands(Operation *op, ArrayRef<Value> operands) {
+  MutableArrayRef<OpOperand> own = op->getOpOperands();
+  if (own.size() != operands.size())
+    return false;
+  size_t first = 0;
+  if (own.size() >= 2 && own[0].get() == operands[1] && own[1].get() == operands[0])
+    if (std::optional<Alu> opcode = getAlu(op); opcode && getInfo(*opcode).commutative)
+      first = 2;
+  for (size_t i = first; i < own.size(); ++i)
+    if (own[i].get() != operands[i])
+      return false;
+  return true;
+}
+
+/// `like` is the op that the key describes, unless its immediate says everything.
+static bool matches(Operation *op, const ValueTable::Key &key, Operation *like) {
+  if (op->getName() != key.name || op->getResult(0).getType() != key.type ||
+      !haveSameOperands(op, key.operands))
+    return false;
+  if (!like)
+    return getImmediate(op) == key.immediate;
+  return op->getResultTypes() == like->getResultTypes() &&
+         op->getRawDictionaryAttrs() == like->getRawDictionaryAttrs() &&
+         key.name.compareOpProperties(op->getPropertiesStorage(), like->getPropertiesStorage());
+}
+
+ValueTable::Entry &ValueTable::probe(const Key &key, uint32_t hash, Operation *like) {
+  for (size_t index = hash;; ++index) {
+    Entry &entry = entries[index & (entries.size() - 1)];
+    // An entry is reused only for an equal op, so that no result depends on which hashes collide.
+    if (!entry.op || (entry.hash == hash && matches(entry.op, key, like)))
+      return entry;
+  }
+}
+
+Operation *ValueTable::find(const Key &key) {
+  Entry &entry = probe(key, hashKey(key), nullptr);
+  return isVisible(entry) ? entry.op : nullptr;
+}
+
+Operation *ValueTable::findOrInsert(Operation *op) {
+  SmallVector<Value, 16> operands;
+  for (OpOperand &operand : op->getOpOperands())
+    operands.push_back(operand.get());
+  std::optional<uint64_t> immediate = getImmediate(op);
+  Key key{op->getName(), op->getResult(0).getType(), operands,
+          immediate ? *immediate : uint64_t(op->hashProperties())};
+  uint32_t hash = hashKey(key);
+  Entry &entry = probe(key, hash, immediate ? nullptr : op);
+  if (isVisible(entry))
+    return entry.op;
+  used += !entry.op;
+  entry = {op, hash, uint32_t(blocks.size() - 1)};
+  if (used * 2 > entries.size())
+    grow();
+  return op;
+}
+
+void ValueTable::grow() {
+  std::vector<Entry> old = std::exchange(entries, std::vector<Entry>(entries.size() * 4));
+  for (const Entry &entry : old) {
+    if (!entry.op)
+      continue;
+    size_t index = entry.hash;
+    while (entries[index & (entries.size() - 1)].op)
+      ++index;
+    entries[index & (entries.size() - 1)] = entry;
+  }
+}
+
+} // namespace tepui::nir
