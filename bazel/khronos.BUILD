@@ -20,3 +20,29 @@ cc_library(
     defines = ["TEPUI_SPIRV_TOOLS_LIBRARY='\"%s/lib/libSPIRV-Tools-shared.so\"'" % PREFIX],
     includes = ["include"],
 )
+
+# The libraries are named by their full path, so that the prefix's other libraries stay out of the
+# link. They need the prefix's C++ library at run time, and so does lavapipe.
+cc_library(
+    name = "glslang_and_spirv_tools",
+    hdrs = glob(["include/glslang/**"]) + ["include/spirv-tools/libspirv.h"],
+    includes = ["include"],
+    linkopts = ["-Wl,-rpath,%s/lib" % PREFIX] + [
+        "%s/lib/lib%s.so" % (PREFIX, name)
+        for name in ("glslang", "glslang-default-resource-limits", "SPIRV-Tools", "SPIRV-Tools-opt")
+    ],
+)
+
+cc_library(
+    name = "vulkan_headers",
+    hdrs = glob([
+        "include/vk_video/*.h",
+        "include/vulkan/*.h",
+    ]),
+    defines = [
+        "TEPUI_LAVAPIPE_LIBRARY='\"%s/lib/libvulkan_lvp.so\"'" % PREFIX,
+        "TEPUI_VULKAN_LIBRARY='\"%s/lib/libvulkan.so.1\"'" % PREFIX,
+        "VK_NO_PROTOTYPES",
+    ],
+    includes = ["include"],
+)

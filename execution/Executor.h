@@ -54,12 +54,13 @@ struct Pipeline {
   uint32_t subgroupSize = 0;
 };
 
-/// What an executor saw over all commands of a program. A driver sees nothing.
+/// What an executor saw while it ran a program. A driver sees nothing.
 struct Observations {
+  /// Over all commands.
   uint32_t blocks = 0;
   uint32_t blocksRun = 0;
-  /// The first thing done whose result the source language leaves open, such as an index out of
-  /// range or a data race. Executors may differ after it.
+  /// The first thing that the last command did whose result the source language leaves open, such
+  /// as an index out of range or a data race. Executors may differ after it.
   std::string undefined;
 };
 

@@ -72,6 +72,7 @@ void DxilRunner::begin(Environment &environment) {
   shader.pushConstants = environment.command.bindings.pushConstants;
   shader.runtimeData =
       environment.draw ? getRuntimeData(*environment.draw) : getRuntimeData(*environment.dispatch);
+  shader.undefined.clear();
   shader.views.assign(1, {});
   shader.viewIndices.clear();
 }

@@ -1,0 +1,40 @@
+// The interpreters of the script languages, and the state that they have in common.
+
+#ifndef TEPUI_EXECUTION_SCRIPTS_LANGUAGES_H
+#define TEPUI_EXECUTION_SCRIPTS_LANGUAGES_H
+
+#include "tepui/execution/scripts/Script.h"
+
+namespace tepui::execution {
+
+struct Session {
+  Executor &executor;
+  const ScriptOptions &options;
+  /// Where the script's own file is.
+  llvm::StringRef folder;
+  Resources resources;
+  /// How many expectations have been checked.
+  unsigned checks = 0;
+
+  ResourceId addBuffer(Bytes bytes = {}) {
+    resources.buffers.push_back(std::move(bytes));
+    return resources.buffers.size() - 1;
+  }
+
+  Outcome load(Pipeline pipeline, std::unique_ptr<Program> &program) {
+    if (!pipeline.subgroupSize)
+      pipeline.subgroupSize = options.subgroupSize;
+    return executor.load(pipeline, program);
+  }
+};
+
+/// Reads a file, less any byte order mark and carriage returns.
+Outcome readText(const llvm::Twine &path, std::string &text);
+
+Outcome runAmberScript(llvm::StringRef text, Session &session);
+Outcome runVkScript(llvm::StringRef text, Session &session);
+Outcome runShaderTest(llvm::StringRef text, Session &session);
+
+} // namespace tepui::execution
+
+#endif // TEPUI_EXECUTION_SCRIPTS_LANGUAGES_H

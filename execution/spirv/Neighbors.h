@@ -1,0 +1,24 @@
+// Makes the stages that a shader needs around it in order to run alone.
+
+#ifndef TEPUI_EXECUTION_SPIRV_NEIGHBORS_H
+#define TEPUI_EXECUTION_SPIRV_NEIGHBORS_H
+
+#include "tepui/execution/spirv/Module.h"
+
+namespace tepui::execution::spirv {
+
+/// Makes a vertex shader that passes on the position and the varyings that `consumer` reads.
+Outcome makeVertexShader(const Module &consumer, Shader &shader);
+
+/// Moves `draw.vertices` into a new buffer, and makes them the attributes of that vertex shader.
+void feedVertexShader(const Module &consumer, Draw &draw, Resources &resources);
+
+/// Makes a control shader that passes its patch on to `evaluation`, with every level at 1.
+Outcome makeControlShader(const Module &evaluation, uint32_t patchVertices, Shader &shader);
+
+/// Makes an evaluation shader whose vertices show what `control` wrote.
+Outcome makeEvaluationShader(const Module &control, Shader &shader);
+
+} // namespace tepui::execution::spirv
+
+#endif // TEPUI_EXECUTION_SPIRV_NEIGHBORS_H

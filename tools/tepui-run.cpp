@@ -1,0 +1,146 @@
+// tepui-run: runs test scripts on an executor, or compares two executors on a shader.
+
+#include "tepui/execution/compare/Compare.h"
+#include "tepui/execution/scripts/Script.h"
+#include "tepui/execution/spirv/Module.h"
+#include "tepui/execution/spirv/Tools.h"
+#include "tepui/tools/run/Executors.h"
+
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/WithColor.h"
+
+#include <cstring>
+
+using namespace tepui::execution;
+using llvm::StringRef;
+namespace cl = llvm::cl;
+
+namespace {
+struct Flags {
+  cl::OptionCategory category{"tepui-run options"};
+  cl::cat ours{category};
+  cl::ValuesClass executors = cl::values(
+      clEnumValN(ExecutorKind::Nir, "nir", "the nir interpreter, on the shader as it is read"),
+      clEnumValN(ExecutorKind::Dxil, "dxil", "the DXIL interpreter, on the container"),
+      clEnumValN(ExecutorKind::Vulkan, "vulkan", "a Vulkan driver, on the SPIR-V"),
+      clEnumValN(ExecutorKind::Vkd3d, "vkd3d",
+                 "a Vulkan driver, on vkd3d's translation of the container"));
+
+  cl::list<std::string> files{cl::Positional, cl::OneOrMore, cl::desc("FILE..."), ours};
+  cl::list<ExecutorKind> on{"on", cl::desc("Run Amber and piglit scripts on this executor"),
+                            executors, ours};
+  cl::list<ExecutorKind> compared{"compare",
+                                  cl::CommaSeparated,
+                                  cl::value_desc("A,B"),
+                                  cl::desc("Compare two executors on SPIR-V modules"),
+                                  executors,
+                                  ours};
+  cl::opt<std::string> entry{"entry", cl::value_desc("NAME"),
+                             cl::desc("Compare only this entry point"), ours};
+  cl::opt<unsigned> seed{"seed", cl::desc("The first seed of a comparison"), ours};
+  cl::opt<unsigned> seeds{"seeds", cl::init(CompareOptions().seeds),
+                          cl::desc("How many seeds a comparison tries at least"), ours};
+  cl::opt<unsigned> subgroupSize{"subgroup-size", cl::desc("4, 8, 16, 32 or 64"), ours};
+  cl::opt<std::string> device{
+      "device", cl::value_desc("NAME"),
+      cl::desc("Use the installed Vulkan device with this in its name, not lavapipe"), ours};
+  cl::opt<std::string> mesa{"mesa", cl::value_desc("PATH"),
+                            cl::desc("Make DXIL with Mesa's spirv2dxil, not with Tepui"), ours};
+};
+} // namespace
+
+static Outcome readModule(StringRef path, std::vector<uint32_t> &words) {
+  auto file = llvm::MemoryBuffer::getFile(path);
+  if (!file)
+    return Outcome::fail("cannot read " + path + ": " + file.getError().message());
+  StringRef bytes = (*file)->getBuffer();
+  Outcome outcome;
+  if (path.ends_with(".spvasm")) {
+    bytes.consume_front("\xef\xbb\xbf");
+    outcome = spirv::assemble(bytes, 3, words);
+  } else if (bytes.size() % 4 == 0 && bytes.starts_with("\x03\x02\x23\x07")) {
+    words.resize(bytes.size() / 4);
+    std::memcpy(words.data(), bytes.data(), bytes.size());
+    outcome = spirv::validate(words);
+  } else {
+    return Outcome::fail("not a SPIR-V module");
+  }
+  return outcome.passed() ? outcome : Outcome::fail(outcome.reason);
+}
+
+/// Compares each entry point. A failure outweighs a skip, and a skip a pass.
+static Outcome compareModule(StringRef path, const Flags &flags, Executor &reference,
+                             Executor &other) {
+  Shader shader;
+  TEPUI_TRY(readModule(path, shader.spirv));
+  std::vector<spirv::EntryPoint> entryPoints = spirv::getEntryPoints(shader.spirv);
+  CompareOptions options{flags.seed, flags.seeds, flags.subgroupSize,
+                         llvm::any_of(flags.compared, usesDriver)};
+  std::optional<Outcome> worst;
+  for (const spirv::EntryPoint &entryPoint : entryPoints) {
+    if (!flags.entry.empty() && flags.entry != entryPoint.name)
+      continue;
+    Outcome outcome = Outcome::skip("the stage is not supported");
+    if (entryPoint.model <= spv::ExecutionModel::GLCompute) {
+      shader.stage = Stage(entryPoint.model);
+      shader.entryPoint = entryPoint.name;
+      outcome = compare(shader, reference, other, options);
+    }
+    if (entryPoints.size() > 1)
+      outcome.reason.insert(0, entryPoint.name + ": ");
+    if (outcome.status == Outcome::Fail)
+      return outcome;
+    if (!worst || (worst->passed() && !outcome.passed()))
+      worst = outcome;
+  }
+  return worst.value_or(Outcome::fail("there is no such entry point"));
+}
+
+static Outcome checkFlags(const Flags &flags) {
+  if (flags.on.empty() ? flags.compared.size() != 2
+                       : flags.on.size() != 1 || !flags.compared.empty())
+    return Outcome::fail("give either --on EXECUTOR or --compare A,B");
+  if (!llvm::is_contained({0u, 4u, 8u, 16u, 32u, 64u}, flags.subgroupSize))
+    return Outcome::fail("--subgroup-size must be 4, 8, 16, 32 or 64");
+  if (flags.seeds < 2)
+    return Outcome::fail("--seeds must be at least 2");
+  return Outcome::pass();
+}
+
+/// Keeps a name or a reason within its column.
+static std::string asCell(std::string text) {
+  llvm::replace(text, '\t', ' ');
+  llvm::replace(text, '\n', ' ');
+  return text;
+}
+
+int main(int argc, char **argv) {
+  llvm::InitLLVM init(argc, argv);
+  Flags flags;
+  cl::HideUnrelatedOptions(flags.category);
+  cl::ParseCommandLineOptions(argc, argv, "Runs shaders and checks their results\n");
+
+  Outcome setUp = checkFlags(flags);
+  std::vector<std::unique_ptr<Executor>> executors;
+  for (ExecutorKind kind : flags.on.empty() ? flags.compared : flags.on)
+    if (setUp.passed())
+      setUp = createExecutor(kind, {flags.device, flags.mesa}, executors.emplace_back());
+  if (!setUp.passed()) {
+    llvm::WithColor::error(llvm::errs(), "tepui-run") << setUp.reason << "\n";
+    return 1;
+  }
+
+  bool failed = false;
+  for (const std::string &file : flags.files) {
+    Outcome outcome = flags.on.empty() ? compareModule(file, flags, *executors[0], *executors[1])
+                                       : runScript(file, *executors[0], {flags.subgroupSize});
+    failed |= outcome.status == Outcome::Fail;
+    llvm::outs() << asCell(file) << '\t' << std::array{"pass", "fail", "skip"}[outcome.status]
+                 << '\t' << asCell(outcome.reason) << '\n';
+    // If a driver crashes, the last row shows how far the run got.
+    llvm::outs().flush();
+  }
+  return failed;
+}
