@@ -1,5 +1,5 @@
 // What DXIL's arithmetic computes. Where LLVM leaves a result open and Direct3D does not (division
-// by zero, a conversion out of range), it is Direct3D's. Denormals are kept.
+// by zero, a conversion out of range), it is Direct3D's.
 
 #include "tepui/execution/dxil/Operations.h"
 

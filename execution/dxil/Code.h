@@ -31,6 +31,8 @@ struct Instruction {
   /// The bits and kind of the type that the instruction is overloaded on.
   uint8_t width = 0;
   bool isFloat = false;
+  /// Whether a 32-bit float result that is subnormal becomes zero.
+  bool flushes = false;
   /// The opcode of a call, or the predicate of a comparison.
   uint32_t code = 0;
   /// A call's do not include its opcode.

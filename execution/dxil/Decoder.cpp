@@ -51,6 +51,7 @@ private:
   const llvm::DataLayout &layout;
   unsigned waveSize;
   Code &code;
+  bool keepsSubnormals = false;
   llvm::DenseMap<llvm::Value *, Register> registers;
   llvm::DenseMap<llvm::GlobalVariable *, uint64_t> globals;
   llvm::DenseMap<llvm::BasicBlock *, uint32_t> blockIndices;
@@ -234,6 +235,7 @@ void Decoder::decodeInstruction(llvm::Instruction &source, Block &block) {
   Instruction instruction;
   instruction.result = getRegister(&source);
   instruction.resultWidth = getWidth(source.getType());
+  instruction.flushes = source.getType()->isFloatTy() && !keepsSubnormals;
   if (source.getType()->isVectorTy() || source.getType()->isArrayTy())
     return refuse("a value that is a vector or an array");
   // These only name registers.
@@ -333,6 +335,7 @@ void Decoder::orderBlocks(const llvm::LoopInfo &loops, llvm::ArrayRef<llvm::Basi
 }
 
 void Decoder::decodeFunction(llvm::Function &function) {
+  keepsSubnormals = function.getFnAttribute("fp32-denorm-mode").getValueAsString() == "preserve";
   llvm::DominatorTree dominators(function);
   llvm::LoopInfo loops(dominators);
   auto order = llvm::to_vector(llvm::ReversePostOrderTraversal<llvm::Function *>(&function));

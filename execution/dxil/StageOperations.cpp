@@ -19,7 +19,9 @@ struct Call {
   /// The word that the element, row and column in the first three operands name.
   uint32_t word(const Element &element) const {
     uint32_t word = element.locate(x.u(1), x.u(2));
-    if (word == Record::Size && !invocation.helper)
+    if (x.u(2) >= element.columns && element.rows)
+      shader.failure = "an instruction names a column that its signature element lacks";
+    else if (word == Record::Size && !invocation.helper)
       shader.noteUndefined("an index outside a signature element");
     return word;
   }

@@ -27,7 +27,10 @@ struct Operands {
   uint64_t u(unsigned i) const { return registers[instruction.operands[i]]; }
   int64_t s(unsigned i) const { return llvm::SignExtend64(u(i), instruction.width); }
   double f(unsigned i) const { return toReal(u(i), instruction.width); }
-  uint64_t real(double value) const { return fromReal(value, instruction.resultWidth); }
+  uint64_t real(double value) const {
+    uint64_t bits = fromReal(value, instruction.resultWidth);
+    return instruction.flushes ? flushSubnormal(bits) : bits;
+  }
 
   const uint64_t *registers;
   const Instruction &instruction;

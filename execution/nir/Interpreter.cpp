@@ -99,6 +99,7 @@ Outcome NirRunner::load(nir::ShaderOp shader, const std::map<uint32_t, uint64_t>
   info.hasSquareQuads = shader.has(Flags::DerivativeQuads);
   TEPUI_TRY(machine::decode(shader, specialization, info, machine.code));
   machine.info = info;
+  machine.keepsSubnormals = shader.has(Flags::DenormPreserve);
   machine.stepLimit = options.stepLimit;
   machine.blocksRun.resize(machine.code.blocks.size());
   return Outcome::pass();

@@ -81,8 +81,11 @@ void ValueRunner::run(nir::AluOp op) {
   nir::Alu opcode = op.getOpcode();
   nir::AluFlags flags = op.getFlags();
   bool isPerComponent = nir::getInfo(opcode).isPerComponent();
+  bool computes =
+      nir::isFloat(op.getType()) && opcode != nir::Alu::Select && opcode != nir::Alu::Bitcast;
+  bool flushes = computes && nir::getWidth(op.getType()) == 32 && !wave.machine.keepsSubnormals;
   // A compiler may assume that an op that is not exact meets no NaN.
-  bool assumesNumbers = !op.isExact() && opcode != nir::Alu::Select && opcode != nir::Alu::Bitcast;
+  bool assumesNumbers = computes && !op.isExact();
   auto args = llvm::map_to_vector<nir::kMaxAluArgs>(op.getArgs(),
                                                     [&](mlir::Value arg) { return wave[arg]; });
   Cells to = wave.result();
@@ -111,7 +114,7 @@ void ValueRunner::run(nir::AluOp op) {
           for (unsigned j = first; j < (isPerComponent ? first + 1 : arg.shape.count); ++j)
             cause = std::max(cause, arg.cause(lane, j));
       }
-      to.cause(lane, i) = cause;
+      to.put(lane, i, {flushes ? flushSubnormal(to(lane, i)) : to(lane, i), cause});
       if (isOutOfRange(opcode, flags, {scalars, args.size()}, args[0].shape.width, to.shape.width))
         wave.taint(to.cause(lane, i), Cause::OperandOutOfRange);
       if (assumesNumbers && isNan(to(lane, i), to.shape))

@@ -84,6 +84,8 @@ struct Machine {
   StageInfo info;
   Code code;
   uint64_t stepLimit = 0;
+  /// Otherwise 32-bit arithmetic gives zero for them, as most hardware does.
+  bool keepsSubnormals = false;
 
   Environment *environment = nullptr;
   Bytes pushConstants;

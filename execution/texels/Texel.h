@@ -19,6 +19,11 @@ constexpr unsigned kMaxTexelBytes = 16;
 inline float asFloat(uint64_t bits) { return llvm::bit_cast<float>(uint32_t(bits)); }
 inline uint32_t asWord(float value) { return llvm::bit_cast<uint32_t>(value); }
 
+/// A float, with a zero of its sign in place of a subnormal number.
+inline uint32_t flushSubnormal(uint32_t bits) {
+  return bits & 0x7f800000 ? bits : bits & 0x80000000;
+}
+
 float fromHalf(uint16_t bits);
 /// Rounds to nearest, and ties to even.
 uint16_t toHalf(double value);
