@@ -24,3 +24,4 @@ config.substitutions.append(("%{root}", str(root)))
 if os.environ.get("DXIL_LIBRARY"):
     config.available_features.add("dxil-validator")
     config.environment["DXIL_LIBRARY"] = os.environ["DXIL_LIBRARY"]
+config.substitutions.append(("%validate", str(root / "test/targets/dxil/validate")))

@@ -45,7 +45,7 @@ public:
         create(mlir::TypeID::get<Op>(), &properties, types, operands, successors));
   }
 
-private:
+protected:
   mlir::Operation *create(mlir::TypeID id, mlir::OpaqueProperties properties, mlir::TypeRange types,
                           mlir::ValueRange operands, mlir::BlockRange successors = {});
 

@@ -8,6 +8,9 @@
 #include "tepui/dialects/dxil/Dialect.cpp.inc"
 #include "tepui/dialects/dxil/Enums.cpp.inc"
 
+#define GET_ATTRDEF_CLASSES
+#include "tepui/dialects/dxil/Attributes.cpp.inc"
+
 #define GET_TYPEDEF_CLASSES
 #include "tepui/dialects/dxil/Types.cpp.inc"
 
@@ -15,6 +18,7 @@
 #include "tepui/dialects/dxil/Ops.cpp.inc"
 
 void tepui::dxil::DXILDialect::initialize() {
+  addAttributes<OptionsAttr>();
   addTypes<ResourceType, HandleType, ArrayType, PointerType>();
   addOperations<
 #define GET_OP_LIST

@@ -80,4 +80,10 @@ def DXIL_Partitioning : DXIL_Enum<"Partitioning",
 def DXIL_TessellatorOutput : DXIL_Enum<"TessellatorOutput",
     ["None", "Point", "Line", "TriangleCW", "TriangleCCW"]>;
 
+// Options.
+
+def DXIL_Flip : DXIL_Enum<"Flip", ["Never", "Always", "Runtime"], 1>;
+def DXIL_Source : DXIL_Enum<"Source", ["Zero", "Runtime", "Native"], 1>;
+def DXIL_Wrap : DXIL_Enum<"Wrap", ["Repeat", "Mirror", "Clamp", "Border", "MirrorOnce"], 1>;
+
 #endif

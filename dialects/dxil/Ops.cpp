@@ -46,6 +46,14 @@ Type getType(MLIRContext *context, ValueKind kind) {
   }
 }
 
+const Options &getOptions(Operation *op) {
+  for (; op; op = op->getParentOp())
+    if (auto options = dyn_cast_if_present<OptionsAttr>(op->getDiscardableAttr(kOptionsName)))
+      return options.getValue();
+  static const Options defaults;
+  return defaults;
+}
+
 SignatureKind getAccessedSignature(Opcode opcode) {
   if (opcode == Opcode::StoreOutput || opcode == Opcode::LoadOutputControlPoint)
     return SignatureKind::Output;

@@ -3,6 +3,7 @@
 #ifndef TEPUI_DIALECTS_DXIL_OPS_H
 #define TEPUI_DIALECTS_DXIL_OPS_H
 
+#include "tepui/dialects/dxil/Options.h"
 #include "tepui/dialects/dxil/Properties.h"
 
 #include "mlir/Bytecode/BytecodeOpInterface.h"
@@ -10,6 +11,9 @@
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
 #include "tepui/dialects/dxil/Dialect.h.inc"
+
+#define GET_ATTRDEF_CLASSES
+#include "tepui/dialects/dxil/Attributes.h.inc"
 
 #define GET_TYPEDEF_CLASSES
 #include "tepui/dialects/dxil/Types.h.inc"

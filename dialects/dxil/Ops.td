@@ -18,6 +18,16 @@ def DXIL_Dialect : Dialect {
     about the shader.
   }];
   let useDefaultTypePrinterParser = 1;
+  let useDefaultAttributePrinterParser = 1;
+}
+
+def DXIL_OptionsAttr : AttrDef<DXIL_Dialect, "Options"> {
+  let mnemonic = "options";
+  let summary = "The caller's choices, as the attribute `dxil.options` of a shader or its module";
+  let description = [{ `#dxil.options<model = "6.6", flip_y = always>` }];
+  let parameters = (ins AttrOrTypeParameter<"::tepui::dxil::Options", "",
+                                            "const ::tepui::dxil::Options &">:$value);
+  let hasCustomAssemblyFormat = 1;
 }
 
 class DXIL_Type<string name, string text> : TypeDef<DXIL_Dialect, name> {

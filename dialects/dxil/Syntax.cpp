@@ -1,10 +1,19 @@
-// The text form of constants, calls and branches.
+// The text form of options, constants, calls and branches.
 
 #include "tepui/dialects/dxil/Ops.h"
 
 using namespace mlir;
 
 namespace tepui::dxil {
+
+void OptionsAttr::print(AsmPrinter &printer) const {
+  printRecord(printer, getValue(), getContext());
+}
+
+Attribute OptionsAttr::parse(AsmParser &parser, Type) {
+  Options options;
+  return parseRecord(parser, options) ? nullptr : get(parser.getContext(), options);
+}
 
 void ConstantOp::print(OpAsmPrinter &printer) {
   APInt bits(getType().getIntOrFloatBitWidth(), getBits(), /*isSigned=*/false,

@@ -1,0 +1,31 @@
+// The conversion from nir to DXIL, and the pipeline that leads to it.
+
+#ifndef TEPUI_CONVERSIONS_NIR_TO_DXIL_PASSES_H
+#define TEPUI_CONVERSIONS_NIR_TO_DXIL_PASSES_H
+
+#include "tepui/dialects/nir/Alu.h"
+
+#include "mlir/IR/PatternMatch.h"
+#include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassManager.h"
+
+namespace tepui::dxil {
+
+/// Converts the ops that need nothing but their operands. Resources and arrays must have been
+/// declared, which the pass does first.
+void populateNirToDxilPatterns(mlir::RewritePatternSet &patterns);
+
+/// Whether those patterns convert the opcode, at least on 32-bit scalars.
+bool isNativeArithmetic(nir::Alu opcode);
+
+/// Adds the passes that take the imported shaders of a module to DXIL. With `link`, they are the
+/// stages of one pipeline, in order.
+void buildNirToDxilPipeline(mlir::OpPassManager &manager, bool link = false);
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "tepui/conversions/nir_to_dxil/Passes.h.inc"
+
+} // namespace tepui::dxil
+
+#endif

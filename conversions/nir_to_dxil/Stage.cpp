@@ -1,0 +1,119 @@
+// Turns the execution modes of a shader into the state of its stage.
+
+#include "tepui/conversions/nir_to_dxil/Steps.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace mlir;
+using tepui::nir::Primitive;
+using tepui::nir::ShaderFlags;
+
+namespace tepui::dxil {
+
+template <typename Key, typename Result>
+static Result choose(Key key, std::initializer_list<std::pair<Key, Result>> choices,
+                     Result otherwise) {
+  for (auto [known, result] : choices)
+    if (known == key)
+      return result;
+  return otherwise;
+}
+
+static void describeGeometry(nir::ShaderOp source, unsigned streams, ArrayRef<Element> elements,
+                             ShaderInfo &info) {
+  info.inputPrimitive = choose(source.getInputPrimitive(),
+                               {{Primitive::Points, InputPrimitive::Point},
+                                {Primitive::Lines, InputPrimitive::Line},
+                                {Primitive::Triangles, InputPrimitive::Triangle},
+                                {Primitive::LinesAdjacency, InputPrimitive::LineAdjacency},
+                                {Primitive::TrianglesAdjacency, InputPrimitive::TriangleAdjacency}},
+                               InputPrimitive::None);
+  info.topology = choose(source.getOutputPrimitive(),
+                         {{Primitive::Points, Topology::Points},
+                          {Primitive::LineStrip, Topology::LineStrip},
+                          {Primitive::TriangleStrip, Topology::TriangleStrip}},
+                         Topology::None);
+  info.maxVertices = source.getOutputVertices();
+  info.instances = source.getInvocations();
+  for (const Element &element : elements)
+    streams |= (element.signature == SignatureKind::Output) << std::min(element.stream, 4u);
+  info.streamMask = std::max(streams, 1u);
+}
+
+/// Vulkan gives the size of a patch with the pipeline, but Direct3D wants it in the shader.
+static uint32_t getInputControlPoints(nir::ShaderOp source, const Inventory &inventory,
+                                      const Options &options) {
+  if (options.patchControlPoints)
+    return options.patchControlPoints;
+  // HLSL declares the real size, and GLSL always the largest.
+  for (nir::VarOp variable : inventory.variables)
+    if (variable.getMode() == nir::Mode::Input && variable.has(nir::VarFlags::PerVertex))
+      if (uint32_t length = nir::getNumElements(variable.getPointee()); length && length < 32)
+        return length;
+  emitWarning(source.getLoc()) << "the hull shader will take patches of "
+                               << source.getOutputVertices()
+                               << " control points, as many as it makes; --patch-control-points "
+                                  "chooses another size";
+  return source.getOutputVertices();
+}
+
+static void describeTessellator(nir::ShaderOp source, ShaderInfo &info) {
+  info.outputControlPoints = source.getOutputVertices();
+  info.partitioning = choose(source.getSpacing(),
+                             {{nir::Spacing::FractionalEven, Partitioning::FractionalEven},
+                              {nir::Spacing::FractionalOdd, Partitioning::FractionalOdd}},
+                             Partitioning::Integer);
+  // OpenGL's domain has its origin at the bottom, which reverses the winding.
+  bool isClockwise = source.has(ShaderFlags::Clockwise) != source.has(ShaderFlags::Opengl);
+  info.tessellatorOutput = source.has(ShaderFlags::PointMode) ? TessellatorOutput::Point
+                           : info.domain == Domain::Isoline   ? TessellatorOutput::Line
+                           : isClockwise                      ? TessellatorOutput::TriangleCW
+                                                              : TessellatorOutput::TriangleCCW;
+}
+
+FailureOr<ShaderInfo> describeStage(nir::ShaderOp source, const Inventory &inventory,
+                                    const Options &options, ArrayRef<Element> elements) {
+  ShaderInfo info;
+  // The name is also that of an LLVM function, where dots make reserved prefixes.
+  info.name = source.getEntry().empty() ? "main" : source.getEntry();
+  llvm::replace(info.name, '.', '_');
+  llvm::replace(info.name, '\0', '_');
+  info.validator = options.validator;
+  switch (source.getStage()) {
+  case nir::Stage::Vertex:
+    info.stage = Stage::Vertex;
+    break;
+  case nir::Stage::TessControl:
+    info.stage = Stage::Hull;
+    info.domain = getDomain(source);
+    info.inputControlPoints = getInputControlPoints(source, inventory, options);
+    describeTessellator(source, info);
+    break;
+  case nir::Stage::TessEval:
+    info.stage = Stage::Domain;
+    info.domain = getDomain(source);
+    info.inputControlPoints = source.getOutputVertices();
+    break;
+  case nir::Stage::Geometry:
+    info.stage = Stage::Geometry;
+    describeGeometry(source, inventory.streams, elements, info);
+    break;
+  case nir::Stage::Fragment:
+    if (source.has(ShaderFlags::PostDepthCoverage))
+      return emitError(source.getLoc(), "DXIL cannot express post-depth coverage");
+    info.earlyDepthStencil = source.has(ShaderFlags::EarlyFragmentTests);
+    break;
+  case nir::Stage::Kernel:
+    info.noRefactoring = true;
+    [[fallthrough]];
+  case nir::Stage::Compute:
+    info.stage = Stage::Compute;
+    info.threads = {1, 1, 1};
+    llvm::copy(source.getGroupSize().value_or(ArrayRef<int32_t>()), info.threads.begin());
+    info.waveSize = source.getSubgroupSize();
+    break;
+  }
+  return info;
+}
+
+} // namespace tepui::dxil

@@ -1,0 +1,539 @@
+// Places signature elements, by the fixed map of docs/bindings.md or packed between linked stages.
+//
+// Elements are first described with `row` as an order: a varying's location, or one of the numbers
+// after all locations that are named here. Placing them turns that into a row.
+
+#include "tepui/transforms/dxil/Signatures.h"
+
+#include "tepui/dialects/dxil/Builder.h"
+
+using namespace mlir;
+using tepui::nir::Builtin;
+using tepui::nir::SystemValue;
+using tepui::nir::VarFlags;
+
+namespace tepui::dxil {
+namespace {
+
+enum Order : uint32_t {
+  PositionOrder = 1 << 24,
+  PointSizeOrder,
+  DistanceOrder,
+  SelectorOrder = DistanceOrder + 2,
+  FrontFaceOrder,
+  OuterFactorOrder,
+  InnerFactorOrder = OuterFactorOrder + 4,
+};
+
+constexpr unsigned kRows = 32, kLastFixedLocation = 26, kDistanceRow = 28;
+
+/// The slots and columns that a type covers, and whether all of it can be interpolated.
+struct Extent {
+  uint64_t rows = 1;
+  unsigned columns = 4;
+  bool isFloat = true;
+};
+
+Extent getExtent(Type type) {
+  if (nir::isNumeric(type)) {
+    nir::Shape shape = nir::getShape(type);
+    unsigned words = shape.count * (shape.width == 64 ? 2 : 1);
+    return {llvm::divideCeil(words, 4), std::min(words, 4u), shape.isFloat && shape.width < 64};
+  }
+  auto structure = dyn_cast<nir::StructType>(type);
+  if (!structure) {
+    Extent extent = getExtent(nir::getElementType(type));
+    extent.rows = std::min<uint64_t>(extent.rows * nir::getNumElements(type), PositionOrder);
+    return extent;
+  }
+  Extent extent = {0, 0, true};
+  for (Type member : structure.getMembers()) {
+    Extent part = getExtent(member);
+    extent = {extent.rows + part.rows, std::max(extent.columns, part.columns),
+              extent.isFloat && part.isFloat};
+  }
+  return extent;
+}
+
+Type getTypePerVertex(nir::VarOp variable) {
+  Type type = variable.getPointee();
+  return variable.has(VarFlags::PerVertex) ? nir::getElementType(type) : type;
+}
+
+Element makeElement(SignatureKind kind, Semantic semantic, ComponentType type, uint32_t order,
+                    unsigned column = 0, unsigned columns = 1) {
+  Element element;
+  element.signature = kind;
+  element.semantic = semantic;
+  element.type = type;
+  element.row = order;
+  element.column = column;
+  element.columns = columns;
+  return element;
+}
+
+bool overlap(const Element &a, const Element &b) {
+  return a.stream == b.stream && a.row < b.row + b.rows && b.row < a.row + a.rows &&
+         a.column < b.column + b.columns && b.column < a.column + a.columns;
+}
+
+/// Adds an element, joined with those that it overlaps.
+void addJoined(Elements &elements, Element added) {
+  for (size_t i = 0; i < elements.size();) {
+    if (!overlap(elements[i], added)) {
+      ++i;
+      continue;
+    }
+    Element joined = std::move(elements[i]);
+    elements.erase(elements.begin() + std::exchange(i, 0));
+    uint32_t rowEnd = std::max(joined.row + joined.rows, added.row + added.rows);
+    uint32_t columnEnd = std::max(joined.column + joined.columns, added.column + added.columns);
+    joined.index = std::min(joined.index, added.index);
+    joined.row = std::min(joined.row, added.row);
+    joined.column = std::min(joined.column, added.column);
+    joined.rows = rowEnd - joined.row;
+    joined.columns = columnEnd - joined.column;
+    added = std::move(joined);
+  }
+  elements.push_back(std::move(added));
+}
+
+/// Lists the elements of one signature of a shader.
+class Describer {
+public:
+  Describer(nir::ShaderOp shader, const Inventory &inventory, const Options &options,
+            SignatureKind kind, bool isLinked = false)
+      : shader(shader), inventory(inventory), options(options), kind(kind), isLinked(isLinked),
+        isFragment(shader.getStage() == nir::Stage::Fragment),
+        isVertexInput(shader.getStage() == nir::Stage::Vertex && kind == SignatureKind::Input) {}
+
+  FailureOr<Elements> describe() {
+    for (nir::VarOp variable : inventory.variables) {
+      nir::Mode mode = variable.getMode();
+      if ((mode != nir::Mode::Input && mode != nir::Mode::Output) || getSignature(variable) != kind)
+        continue;
+      // An output that is never written stays, because the next stage may declare it.
+      bool isBuiltin = variable.getBuiltin() != Builtin::None;
+      if (variable.use_empty() && (isBuiltin || mode == nir::Mode::Input || isFragment))
+        continue;
+      if (isBuiltin)
+        describeBuiltin(variable);
+      else if (variable.getLocation() >= PositionOrder)
+        return emitError(variable.getLoc(), "an input or output has no usable location");
+      else
+        describeVarying(variable);
+    }
+    if (kind == SignatureKind::Patch)
+      describeFactors();
+    if (kind == SignatureKind::Input)
+      describeSystemValues();
+    return std::move(elements);
+  }
+
+private:
+  Interpolation getInterpolation(nir::VarOp variable, bool isFloat) {
+    if (!isFragment || kind != SignatureKind::Input)
+      return Interpolation::Undefined;
+    if (!isFloat || variable.has(VarFlags::Flat | VarFlags::PerVertex))
+      return Interpolation::Constant;
+    bool isLinear = variable.has(VarFlags::NoPerspective);
+    if (variable.has(VarFlags::Sample) || options.forceSampleShading)
+      return isLinear ? Interpolation::NoPerspectiveSample : Interpolation::LinearSample;
+    if (variable.has(VarFlags::Centroid))
+      return isLinear ? Interpolation::NoPerspectiveCentroid : Interpolation::LinearCentroid;
+    return isLinear ? Interpolation::NoPerspective : Interpolation::Linear;
+  }
+
+  void describeVarying(nir::VarOp variable) {
+    Extent extent = getExtent(getTypePerVertex(variable));
+    bool isTarget = isFragment && kind == SignatureKind::Output;
+    // Between stages the sign of an integer means nothing, and both sides must agree on a type.
+    bool isSigned = variable.has(VarFlags::Signed) && (isTarget || isVertexInput);
+    Element element = makeElement(kind, isTarget ? Semantic::Target : Semantic::Arbitrary,
+                                  extent.isFloat ? ComponentType::F32
+                                  : isSigned     ? ComponentType::I32
+                                                 : ComponentType::U32,
+                                  variable.getLocation(), variable.getComponent(), extent.columns);
+    if (isTarget || isVertexInput)
+      element.columns += std::exchange(element.column, 0);
+    element.interpolation = getInterpolation(variable, extent.isFloat);
+    element.stream = variable.getStream();
+    if (!isTarget) {
+      element.index = element.row;
+      element.rows = extent.rows;
+      return addJoined(elements, element);
+    }
+    element.row += variable.getIndex();
+    for (uint64_t i = 0; i < std::min<uint64_t>(extent.rows, kRows); ++i, ++element.row) {
+      element.index = element.row;
+      addJoined(elements, element);
+    }
+  }
+
+  Semantic getDepthSemantic() {
+    // A conservative depth would force the position to be read at the centroid.
+    if (inventory.reads(SystemValue::FragCoord))
+      return Semantic::Depth;
+    if (shader.has(nir::ShaderFlags::DepthGreater))
+      return Semantic::DepthGreaterEqual;
+    return shader.has(nir::ShaderFlags::DepthLess) ? Semantic::DepthLessEqual : Semantic::Depth;
+  }
+
+  void describeBuiltin(nir::VarOp variable) {
+    size_t first = elements.size();
+    Semantic semantic = getSemantic(variable.getBuiltin());
+    switch (variable.getBuiltin()) {
+    case Builtin::Position:
+      add(semantic, ComponentType::F32, PositionOrder, 0, 4);
+      break;
+    case Builtin::PointSize:
+      if (isLinked && kind == SignatureKind::Input)
+        add(semantic, ComponentType::F32, PointSizeOrder).name = kPointSizeName;
+      break;
+    case Builtin::ClipDistance:
+    case Builtin::CullDistance:
+      splitClipCull(variable, elements);
+      for (Element &element : llvm::drop_begin(elements, first)) {
+        element.row += DistanceOrder - kDistanceRow;
+        element.interpolation = getInterpolation(variable, /*isFloat=*/true);
+      }
+      break;
+    case Builtin::Layer:
+    case Builtin::ViewportIndex:
+    case Builtin::ShadingRate:
+    case Builtin::PrimitiveId:
+      addSelector(semantic);
+      break;
+    case Builtin::FragDepth:
+      add(getDepthSemantic(), ComponentType::F32, PositionOrder);
+      break;
+    case Builtin::FragStencil:
+      add(semantic, ComponentType::U32, PositionOrder + 1);
+      break;
+    case Builtin::SampleMask:
+      add(semantic, ComponentType::U32, PositionOrder + 2);
+      break;
+    default:
+      break;
+    }
+    for (Element &element : llvm::drop_begin(elements, first))
+      element.stream = variable.getStream();
+  }
+
+  void describeFactors() {
+    constexpr std::pair<unsigned, unsigned> countsByDomain[] = {{0, 0}, {2, 0}, {3, 1}, {4, 2}};
+    auto [outer, inner] = countsByDomain[unsigned(getDomain(shader))];
+    add(Semantic::TessFactor, ComponentType::F32, OuterFactorOrder, 3).rows = outer;
+    if (inner)
+      add(Semantic::InsideTessFactor, ComponentType::F32, InnerFactorOrder, 3).rows = inner;
+  }
+
+  void describeSystemValues() {
+    auto reads = [&](auto... values) { return (inventory.reads(values) || ...); };
+    if (reads(SystemValue::VertexIndex, SystemValue::VertexIndexZeroBase))
+      add(Semantic::VertexID, ComponentType::U32, PositionOrder);
+    if (reads(SystemValue::InstanceIndex, SystemValue::InstanceIndexZeroBase))
+      add(Semantic::InstanceID, ComponentType::U32, PositionOrder + 1);
+    if (shader.getStage() == nir::Stage::Geometry && reads(SystemValue::PrimitiveId))
+      add(Semantic::PrimitiveID, ComponentType::U32, ~0u);
+    if (!isFragment)
+      return;
+
+    bool perSample = isPerSample(shader, inventory, options);
+    if (reads(SystemValue::FragCoord))
+      add(Semantic::Position, ComponentType::F32, PositionOrder, 0, 4).interpolation =
+          perSample ? Interpolation::NoPerspectiveSample : Interpolation::NoPerspective;
+    if (reads(SystemValue::ShadingRate))
+      addSelector(Semantic::ShadingRate);
+    if (reads(SystemValue::PrimitiveId))
+      addSelector(Semantic::PrimitiveID);
+    if (std::optional<uint32_t> location = options.frontFaceLocation;
+        location && reads(SystemValue::FrontFacing))
+      addFlat(Semantic::Arbitrary, *location).index = *location;
+    else if (reads(SystemValue::FrontFacing))
+      addFlat(Semantic::IsFrontFace, FrontFaceOrder);
+    if (perSample)
+      addFlat(Semantic::SampleIndex, ~0u);
+    if (reads(SystemValue::BaryCoord))
+      add(Semantic::Barycentrics, ComponentType::F32, ~0u, 0, 3).interpolation =
+          Interpolation::Linear;
+    if (reads(SystemValue::BaryCoordNoPersp)) {
+      Element &element = add(Semantic::Barycentrics, ComponentType::F32, ~0u, 0, 3);
+      element.interpolation = Interpolation::NoPerspective;
+      element.index = 1;
+    }
+  }
+
+  Element &add(Semantic semantic, ComponentType type, uint32_t order, unsigned column = 0,
+               unsigned columns = 1) {
+    return elements.emplace_back(makeElement(kind, semantic, type, order, column, columns));
+  }
+
+  Element &addFlat(Semantic semantic, uint32_t order, unsigned column = 0) {
+    Element &element = add(semantic, ComponentType::U32, order, column);
+    if (isFragment)
+      element.interpolation = Interpolation::Constant;
+    return element;
+  }
+
+  void addSelector(Semantic semantic) {
+    constexpr Semantic columns[] = {Semantic::RenderTargetArrayIndex, Semantic::ViewportArrayIndex,
+                                    Semantic::ShadingRate, Semantic::PrimitiveID};
+    addFlat(semantic, SelectorOrder, llvm::find(columns, semantic) - columns);
+  }
+
+  nir::ShaderOp shader;
+  const Inventory &inventory;
+  const Options &options;
+  SignatureKind kind;
+  bool isLinked, isFragment, isVertexInput;
+  Elements elements;
+};
+
+Stage getStage(nir::ShaderOp shader) {
+  return shader.getStage() == nir::Stage::Geometry ? Stage::Geometry : Stage::Pixel;
+}
+
+/// Sorts the elements, names the varyings, and gives each packed element the row `getRow(order)`.
+void place(Elements &elements, Stage stage, function_ref<uint32_t(uint32_t)> getRow) {
+  llvm::sort(elements, [](const Element &a, const Element &b) {
+    return std::tie(a.stream, a.row, a.column, a.semantic, a.index) <
+           std::tie(b.stream, b.row, b.column, b.semantic, b.index);
+  });
+  constexpr StringLiteral names[] = {"TEXCOORD", "TEXCOORDY", "TEXCOORDZ", "TEXCOORDW"};
+  for (Element &element : elements) {
+    if (element.semantic == Semantic::Arbitrary && element.name.empty())
+      element.name = names[element.column % 4];
+    element.row = element.isPacked(stage) ? getRow(element.row) : 0;
+  }
+}
+
+/// Numbers the orders that are in use, without gaps.
+class Packing {
+public:
+  void add(ArrayRef<Element> elements) {
+    for (const Element &element : elements)
+      for (uint32_t i = 0; i < std::min(element.rows, kRows); ++i)
+        orders.push_back(element.row + i);
+    llvm::sort(orders);
+    orders.erase(llvm::unique(orders), orders.end());
+  }
+  uint32_t operator()(uint32_t order) const {
+    return llvm::lower_bound(orders, order) - orders.begin();
+  }
+
+private:
+  SmallVector<uint32_t, kRows> orders;
+};
+
+LogicalResult placeAlone(nir::ShaderOp shader, SignatureKind kind, Elements &elements) {
+  Stage stage = getStage(shader);
+  if (shader.getStage() == nir::Stage::Vertex && kind == SignatureKind::Input) {
+    Packing packing;
+    packing.add(elements);
+    place(elements, stage, packing);
+  } else if (shader.getStage() == nir::Stage::Fragment && kind == SignatureKind::Output) {
+    place(elements, stage, [](uint32_t order) { return order; });
+  } else {
+    for (const Element &element : elements)
+      if (element.row < PositionOrder && element.row + element.rows > kLastFixedLocation + 1)
+        return emitError(shader.getLoc())
+               << "location " << element.row + element.rows - 1 << " is above "
+               << kLastFixedLocation << ", which needs the stages to be linked (--link)";
+    place(elements, stage, [](uint32_t order) {
+      return order < PositionOrder    ? order + 1
+             : order == PositionOrder ? 0
+                                      : order - DistanceOrder + kDistanceRow;
+    });
+  }
+  return success();
+}
+
+/// Either tessellation stage may declare any of the tessellator's modes.
+void shareTessellationModes(nir::ShaderOp control, nir::ShaderOp evaluation) {
+  using nir::ShaderFlags;
+  ShaderFlags flags =
+      (control.getFlags() | evaluation.getFlags()) &
+      (ShaderFlags::PointMode | ShaderFlags::Clockwise | ShaderFlags::Counterclockwise);
+  for (auto [to, from] : {std::pair(control, evaluation), {evaluation, control}}) {
+    to.setFlags(to.getFlags() | flags);
+    if (to.getInputPrimitive() == nir::Primitive::None)
+      to.setInputPrimitive(from.getInputPrimitive());
+    if (to.getSpacing() == nir::Spacing::None)
+      to.setSpacing(from.getSpacing());
+    if (!to.getOutputVertices())
+      to.setOutputVertices(from.getOutputVertices());
+  }
+}
+
+/// Makes `written` cover `read`, and `read` name the same rectangles. With `whole`, it gets all.
+void match(Elements &written, Elements &read, SignatureKind writtenKind, Stage stage, bool whole) {
+  auto isGenerated = [&](const Element &element) {
+    return !element.isPacked(stage) || element.semantic == Semantic::PrimitiveID ||
+           element.semantic == Semantic::IsFrontFace;
+  };
+  Elements matched;
+  for (Element element : read) {
+    if (isGenerated(element)) {
+      matched.push_back(element);
+      continue;
+    }
+    element.signature = writtenKind;
+    element.interpolation = Interpolation::Undefined;
+    addJoined(written, element);
+  }
+  for (Element element : written) {
+    const auto *reader =
+        llvm::find_if(read, [&](const Element &one) { return overlap(one, element); });
+    if (isGenerated(element) || (reader == read.end() && !whole))
+      continue;
+    if (writtenKind == SignatureKind::Output)
+      element.signature = SignatureKind::Input;
+    if (reader != read.end())
+      element.interpolation = reader->interpolation;
+    if (element.type != ComponentType::F32 && element.interpolation != Interpolation::Undefined)
+      element.interpolation = Interpolation::Constant;
+    matched.push_back(element);
+  }
+  read = std::move(matched);
+}
+
+} // namespace
+
+SignatureKind getSignature(nir::VarOp variable) {
+  if (variable.has(VarFlags::Patch) || variable.getBuiltin() == Builtin::TessLevelOuter ||
+      variable.getBuiltin() == Builtin::TessLevelInner)
+    return SignatureKind::Patch;
+  return variable.getMode() == nir::Mode::Input ? SignatureKind::Input : SignatureKind::Output;
+}
+
+Semantic getSemantic(Builtin builtin) {
+  constexpr std::pair<Builtin, Semantic> semantics[] = {
+      {Builtin::Position, Semantic::Position},
+      {Builtin::ClipDistance, Semantic::ClipDistance},
+      {Builtin::CullDistance, Semantic::CullDistance},
+      {Builtin::Layer, Semantic::RenderTargetArrayIndex},
+      {Builtin::ViewportIndex, Semantic::ViewportArrayIndex},
+      {Builtin::PrimitiveId, Semantic::PrimitiveID},
+      {Builtin::ShadingRate, Semantic::ShadingRate},
+      {Builtin::TessLevelOuter, Semantic::TessFactor},
+      {Builtin::TessLevelInner, Semantic::InsideTessFactor},
+      {Builtin::FragDepth, Semantic::Depth},
+      {Builtin::FragStencil, Semantic::StencilRef},
+      {Builtin::SampleMask, Semantic::Coverage}};
+  for (auto [known, semantic] : semantics)
+    if (known == builtin)
+      return semantic;
+  return Semantic::Arbitrary;
+}
+
+uint32_t countSlots(Type type) { return getExtent(type).rows; }
+
+Domain getDomain(nir::ShaderOp shader) {
+  switch (shader.getInputPrimitive()) {
+  case nir::Primitive::Isolines:
+    return Domain::Isoline;
+  case nir::Primitive::Triangles:
+    return Domain::Triangle;
+  case nir::Primitive::Quads:
+    return Domain::Quad;
+  default:
+    return Domain::None;
+  }
+}
+
+bool isPerSample(nir::ShaderOp shader, const Inventory &inventory, const Options &options) {
+  return options.forceSampleShading || shader.has(nir::ShaderFlags::SampleShading) ||
+         inventory.reads(SystemValue::SampleId) || inventory.reads(SystemValue::SamplePosition) ||
+         llvm::any_of(inventory.variables, [](nir::VarOp variable) {
+           return variable.has(VarFlags::Sample) && variable.getMode() == nir::Mode::Input;
+         });
+}
+
+DistancePlace getDistancePlace(Semantic semantic, unsigned i) {
+  return {i / 4, semantic == Semantic::ClipDistance ? i % 4 : 3 - i % 4};
+}
+
+void splitClipCull(nir::VarOp variable, Elements &elements) {
+  Semantic semantic = getSemantic(variable.getBuiltin());
+  bool isClip = semantic == Semantic::ClipDistance;
+  unsigned count = std::clamp(nir::getNumElements(getTypePerVertex(variable)), 1u, 8u);
+  for (unsigned index = 0; index * 4 < count; ++index) {
+    unsigned columns = std::min(count - index * 4, 4u);
+    elements.push_back(makeElement(getSignature(variable), semantic, ComponentType::F32,
+                                   kDistanceRow + (isClip ? index : 1 - index),
+                                   isClip ? 0 : 4 - columns, columns));
+    elements.back().index = index;
+  }
+}
+
+FailureOr<Elements> getSignatures(nir::ShaderOp shader, const Inventory &inventory,
+                                  const Options &options) {
+  Elements all;
+  if (shader.getStage() >= nir::Stage::Compute)
+    return all;
+  bool isPlaced[3] = {};
+  // Distances that were declared alone are at their places in the fixed map, and are found again.
+  for (ElementOp op : inventory.elements)
+    if (op.getInfo().row / 2 != kDistanceRow / 2 || !isDistance(op.getInfo().semantic))
+      isPlaced[unsigned(op.getInfo().signature)] = true;
+  for (ElementOp op : inventory.elements)
+    if (isPlaced[unsigned(op.getInfo().signature)])
+      all.push_back(op.getInfo());
+  bool isControl = shader.getStage() == nir::Stage::TessControl;
+  if ((isControl || shader.getStage() == nir::Stage::TessEval) &&
+      !isPlaced[unsigned(SignatureKind::Patch)])
+    return emitError(shader.getLoc())
+           << "Direct3D needs this shader to be linked with its tessellation "
+           << (isControl ? "evaluation" : "control") << " shader (--link)";
+  for (SignatureKind kind : {SignatureKind::Input, SignatureKind::Output}) {
+    if (isPlaced[unsigned(kind)])
+      continue;
+    FailureOr<Elements> elements = Describer(shader, inventory, options, kind).describe();
+    if (failed(elements) || failed(placeAlone(shader, kind, *elements)))
+      return failure();
+    all.append(std::make_move_iterator(elements->begin()),
+               std::make_move_iterator(elements->end()));
+  }
+  return all;
+}
+
+LogicalResult linkSignatures(nir::ShaderOp producer, nir::ShaderOp consumer) {
+  bool isPatch = consumer.getStage() == nir::Stage::TessEval;
+  if (isPatch != (producer.getStage() == nir::Stage::TessControl))
+    return emitError(consumer.getLoc(), "Direct3D needs both tessellation stages or neither");
+  if (isPatch)
+    shareTessellationModes(producer, consumer);
+  if (isPatch && getDomain(producer) == Domain::None)
+    return emitError(consumer.getLoc(), "neither tessellation stage declares the domain");
+
+  Inventory writes(*producer.getBody()), reads(*consumer.getBody());
+  auto link = [&](SignatureKind from, SignatureKind to) {
+    FailureOr<Elements> written =
+        Describer(producer, writes, getOptions(producer), from, /*isLinked=*/true).describe();
+    FailureOr<Elements> read =
+        Describer(consumer, reads, getOptions(consumer), to, /*isLinked=*/true).describe();
+    if (failed(written) || failed(read))
+      return failure();
+    match(*written, *read, from, getStage(consumer), /*whole=*/isPatch);
+    Packing packing;
+    packing.add(*written);
+    packing.add(*read);
+    place(*written, getStage(producer), packing);
+    place(*read, getStage(consumer), packing);
+    addElements(*producer.getBody(), *written, producer.getLoc());
+    addElements(*consumer.getBody(), *read, consumer.getLoc());
+    return success();
+  };
+  return failure(failed(link(SignatureKind::Output, SignatureKind::Input)) ||
+                 (isPatch && failed(link(SignatureKind::Patch, SignatureKind::Patch))));
+}
+
+void addElements(Block &block, ArrayRef<Element> elements, Location location) {
+  OpBuilder builder(location.getContext());
+  builder.setInsertionPoint(&block, llvm::find_if_not(block, llvm::IsaPred<ElementOp>));
+  for (const Element &element : elements)
+    Builder(builder, location).create<ElementOp>({element});
+}
+
+} // namespace tepui::dxil

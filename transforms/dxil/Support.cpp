@@ -1,0 +1,90 @@
+// Pieces of code that several lowerings build.
+
+#include "tepui/transforms/dxil/Support.h"
+
+using namespace mlir;
+using tepui::nir::Alu;
+using tepui::nir::Atomic;
+
+namespace tepui::dxil {
+
+Value buildLoop(nir::Builder &b, Type result, ValueRange inits, LoopStep step) {
+  auto loop =
+      nir::LoopOp::create(b.rewriter, b.loc, result ? TypeRange(result) : TypeRange(), inits);
+  OpBuilder::InsertionGuard guard(b.rewriter);
+  b.rewriter.setInsertionPointToEnd(loop.getBody());
+  SmallVector<Value, 2> next = step(loop.getBody()->getArguments());
+  nir::YieldOp::create(b.rewriter, b.loc, next);
+  for (Value value : next)
+    loop.getContinue()->addArgument(value.getType(), b.loc);
+  b.rewriter.setInsertionPointToEnd(loop.getContinue());
+  nir::YieldOp::create(b.rewriter, b.loc, loop.getContinue()->getArguments());
+  return result ? loop.getResult(0) : Value();
+}
+
+void breakIf(nir::Builder &b, Value condition, ValueRange results) {
+  auto op = nir::IfOp::create(b.rewriter, b.loc, TypeRange(), condition);
+  OpBuilder::InsertionGuard guard(b.rewriter);
+  b.rewriter.setInsertionPointToEnd(op.getThen());
+  nir::BreakOp::create(b.rewriter, b.loc, results, /*levels=*/1);
+  b.rewriter.setInsertionPointToEnd(op.getElse());
+  nir::YieldOp::create(b.rewriter, b.loc, ValueRange());
+}
+
+Value buildDeref(nir::Builder &b, Value base, Value index) {
+  auto type = cast<nir::PointerType>(base.getType());
+  Type element = nir::getElementType(type.getPointee(), nir::getConstant(index).value_or(0));
+  return b.make<nir::DerefOp>(nir::PointerType::get(element, type.getMode()), base, index,
+                              nir::Access::None);
+}
+
+Value buildLoad(nir::Builder &b, Value pointer) {
+  return b.make<nir::LoadOp>(cast<nir::PointerType>(pointer.getType()).getPointee(), pointer,
+                             nir::Access::None, /*align=*/0);
+}
+
+void buildStore(nir::Builder &b, Value pointer, Value value) {
+  b.make<nir::StoreOp>(pointer, value, nir::Access::None, /*align=*/0);
+}
+
+Value toBits(nir::Builder &b, Value scalar, unsigned width) {
+  nir::Shape shape = nir::getShape(scalar.getType());
+  if (shape.isFloat)
+    scalar = b.as(b.getInt(shape.width), scalar);
+  return shape.width == width ? scalar : b.convert(Alu::U2U, b.getInt(width), scalar);
+}
+
+Value fromBits(nir::Builder &b, Value bits, Type scalar) {
+  nir::Shape shape = nir::getShape(scalar);
+  if (shape.width == 1)
+    return b.ine(bits, 0);
+  bits = toBits(b, bits, shape.width);
+  return shape.isFloat ? b.as(scalar, bits) : bits;
+}
+
+bool isNativeAtomic(Atomic kind, Type type) { return kind > Atomic::Store && !nir::isFloat(type); }
+
+Value buildAtomic(nir::Builder &b, Atomic kind, Type type, ValueRange data,
+                  function_ref<Value(Atomic, ValueRange)> emit) {
+  if (isNativeAtomic(kind, type))
+    return emit(kind, data);
+  unsigned width = nir::getWidth(type);
+  Value zero = b.constant(b.getInt(width), 0);
+  if (kind == Atomic::Load)
+    return fromBits(b, emit(Atomic::Ior, zero), type);
+  if (kind <= Atomic::Exchange)
+    return fromBits(b, emit(Atomic::Exchange, toBits(b, data[0], width)), type);
+
+  Alu opcode = kind == Atomic::Fadd ? Alu::FAdd : kind == Atomic::Fmin ? Alu::FMin : Alu::FMax;
+  Value bits = buildLoop(b, zero.getType(), zero, [&](ValueRange carried) {
+    Value expected = carried[0];
+    Value wanted =
+        b.alu(opcode, type, {fromBits(b, expected, type), data[0]}, nir::AluFlags::Exact);
+    Value found = emit(Atomic::CompareExchange, {toBits(b, wanted, width), expected});
+    breakIf(b, b.ieq(found, expected), found);
+    return SmallVector<Value, 2>{found};
+  });
+  return fromBits(b, bits, type);
+}
+
+} // namespace tepui::dxil

@@ -1,0 +1,33 @@
+// Pieces of code that several lowerings build.
+
+#ifndef TEPUI_TRANSFORMS_DXIL_SUPPORT_H
+#define TEPUI_TRANSFORMS_DXIL_SUPPORT_H
+
+#include "tepui/transforms/nir/Builder.h"
+
+namespace tepui::dxil {
+
+/// A loop that carries `inits`. `step` gets the carried values and gives the next ones; it calls
+/// `breakIf` to leave with a value of type `result`, which may be null.
+using LoopStep = llvm::function_ref<llvm::SmallVector<mlir::Value, 2>(mlir::ValueRange carried)>;
+mlir::Value buildLoop(nir::Builder &b, mlir::Type result, mlir::ValueRange inits, LoopStep step);
+void breakIf(nir::Builder &b, mlir::Value condition, mlir::ValueRange results = {});
+
+/// `base[index]`.
+mlir::Value buildDeref(nir::Builder &b, mlir::Value base, mlir::Value index);
+mlir::Value buildLoad(nir::Builder &b, mlir::Value pointer);
+void buildStore(nir::Builder &b, mlir::Value pointer, mlir::Value value);
+
+/// The bits of a scalar in an integer of `width` bits, extended with zeros, and the reverse.
+mlir::Value toBits(nir::Builder &b, mlir::Value scalar, unsigned width);
+mlir::Value fromBits(nir::Builder &b, mlir::Value bits, mlir::Type scalar);
+
+/// Whether DXIL has this atomic.
+bool isNativeAtomic(nir::Atomic kind, mlir::Type type);
+/// Any atomic, from the native ones that `emit` makes on integers of the same width.
+mlir::Value buildAtomic(nir::Builder &b, nir::Atomic kind, mlir::Type type, mlir::ValueRange data,
+                        llvm::function_ref<mlir::Value(nir::Atomic, mlir::ValueRange)> emit);
+
+} // namespace tepui::dxil
+
+#endif
