@@ -109,7 +109,7 @@ void NirRunner::begin(Environment &environment) {
   machine.environment = &environment;
   machine.pushConstants = environment.command.bindings.pushConstants;
   machine.pushView.bytes = machine.pushConstants;
-  machine.undefined = Cause::None;
+  machine.undefined = machine::Cause::None;
   machine.views.clear();
   machine.bufferRaces.clear();
 }
