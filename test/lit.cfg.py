@@ -24,4 +24,11 @@ config.substitutions.append(("%{root}", str(root)))
 if os.environ.get("DXIL_LIBRARY"):
     config.available_features.add("dxil-validator")
     config.environment["DXIL_LIBRARY"] = os.environ["DXIL_LIBRARY"]
+# `%disassemble FILE` prints a container's code. LLVM no longer accepts DXIL's data layout.
+config.substitutions.append(
+    (
+        r"%disassemble (\S+)",
+        r"llvm-objcopy --dump-section=DXIL=\1.bc \1 /dev/null && opt -data-layout=e -S \1.bc",
+    )
+)
 config.substitutions.append(("%validate", str(root / "test/targets/dxil/validate")))

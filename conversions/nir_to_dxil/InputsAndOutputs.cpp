@@ -115,7 +115,7 @@ public:
   Value read(unsigned word) {
     Access::Place place = access.locate(word);
     if (!place.element)
-      return e.getFloat(access.variable.getBuiltin() == Builtin::PointSize);
+      return e.getFloat(0);
     if (!opcode)
       opcode = choose(*place.element);
     Arguments arguments = {place.id, place.row, place.column};

@@ -172,15 +172,20 @@ static const AtomicCodes *findAtomic(nir::Atomic kind, ValueRange data) {
 }
 
 LogicalResult emitResourceAtomic(Emitter &e, nir::Atomic kind, Value handle, ArrayRef<Argument> at,
-                                 ValueRange data) {
+                                 ValueRange values) {
+  Type type = e.op->getResult(0).getType();
+  SmallVector<Value, 2> data;
+  for (Value value : values)
+    data.push_back(type.isF32() ? e.bitcast(value, e.getType(ValueKind::I32)) : value);
   const AtomicCodes *codes = findAtomic(kind, data);
   if (!codes)
     return e.reject("an atomic of this type");
-  if (kind == nir::Atomic::CompareExchange)
-    return e.replace(e.callOn(Opcode::AtomicCompareExchange, data[0],
-                              {handle, at[0], at[1], at[2], data[1], data[0]}));
-  return e.replace(e.callOn(Opcode::AtomicBinOp, data[0],
-                            {handle, codes->onResource, at[0], at[1], at[2], data[0]}));
+  Value old = kind == nir::Atomic::CompareExchange
+                  ? e.callOn(Opcode::AtomicCompareExchange, data[0],
+                             {handle, at[0], at[1], at[2], data[1], data[0]})
+                  : e.callOn(Opcode::AtomicBinOp, data[0],
+                             {handle, codes->onResource, at[0], at[1], at[2], data[0]});
+  return e.replace(e.bitcast(old, type));
 }
 
 static LogicalResult emitArrayAtomic(Emitter &e, nir::Atomic kind, Value address, ValueRange data) {

@@ -79,6 +79,8 @@ FailureOr<ShaderInfo> describeStage(nir::ShaderOp source, const Inventory &inven
   llvm::replace(info.name, '.', '_');
   llvm::replace(info.name, '\0', '_');
   info.validator = options.validator;
+  if (source.has(ShaderFlags::DenormPreserve | ShaderFlags::DenormFlush))
+    info.denormals = source.has(ShaderFlags::DenormPreserve) ? Denormals::Preserve : Denormals::Ftz;
   switch (source.getStage()) {
   case nir::Stage::Vertex:
     info.stage = Stage::Vertex;

@@ -50,6 +50,8 @@ public:
     visitResources();
     set(ShaderFlag::NoRefactoring, info.noRefactoring);
     set(ShaderFlag::EarlyDepthStencil, info.earlyDepthStencil);
+    if (info.denormals != Denormals::Any)
+      require(ShaderModel::SM6_2, "a mode for subnormal floats");
     if (info.waveSize)
       require(ShaderModel::SM6_6, "a required wave size");
   }

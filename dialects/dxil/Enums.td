@@ -71,6 +71,8 @@ def DXIL_Interpolation : DXIL_Enum<"Interpolation",
 
 // Stage state.
 
+def DXIL_Denormals : DXIL_Enum<"Denormals", ["Any", "Preserve", "Ftz"], 1>;
+
 def DXIL_InputPrimitive : DXIL_Enum<"InputPrimitive",
     ["None", "Point", "Line", "Triangle", "", "", "LineAdjacency", "TriangleAdjacency"]>;
 def DXIL_Topology : DXIL_Enum<"Topology", ["None", "Points", "", "LineStrip", "", "TriangleStrip"]>;

@@ -16,6 +16,8 @@ struct ShaderInfo : Record<ShaderInfo> {
   ShaderModel model = ShaderModel::SM6_0;
   Validator validator = Validator::V1_8;
   bool noRefactoring = false;
+  /// What happens to subnormal 32-bit floats.
+  Denormals denormals = Denormals::Any;
   bool earlyDepthStencil = false;
   std::array<uint32_t, 3> threads = {};
   uint32_t waveSize = 0;
@@ -37,6 +39,7 @@ struct ShaderInfo : Record<ShaderInfo> {
     visit("model", &ShaderInfo::model);
     visit("validator", &ShaderInfo::validator);
     visit("no_refactoring", &ShaderInfo::noRefactoring);
+    visit("denormals", &ShaderInfo::denormals);
     visit("early_depth_stencil", &ShaderInfo::earlyDepthStencil);
     visit("threads", &ShaderInfo::threads);
     visit("wave_size", &ShaderInfo::waveSize);

@@ -127,7 +127,8 @@ LogicalResult tepui::nir::verifyAtomic(Operation *op, Atomic kind, ValueRange da
   unsigned count = kind == Atomic::Load ? 0 : kind == Atomic::CompareExchange ? 2 : 1;
   if (data.getTypes() != TypeRange(SmallVector<Type, 2>(count, type)))
     return op->emitOpError("takes ") << count << " values of its result's type";
-  if (type.isInteger(1) || (kind > Atomic::Exchange && isFloat(type) != (kind >= Atomic::Fadd)))
+  if (type.isInteger(1) ||
+      (kind > Atomic::CompareExchange && isFloat(type) != (kind >= Atomic::Fadd)))
     return op->emitOpError("cannot work on ") << type;
   return success();
 }

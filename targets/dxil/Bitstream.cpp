@@ -21,7 +21,7 @@ public:
   Writer(const Module &module, SmallVectorImpl<char> &out) : module(module), stream(out) {
     starts[Field::Function] = module.globalCount;
     starts[Field::Constant] = starts[Field::Function] + module.functionCount;
-    starts[Field::Local] = starts[Field::Constant] + module.constants.size();
+    starts[Field::LocalConstant] = starts[Field::Constant] + module.constants.size();
   }
 
   void write() {
@@ -139,15 +139,24 @@ private:
   void writeAttributes() {
     constexpr uint32_t kinds[] = {0, bitc::ATTR_KIND_READ_NONE, bitc::ATTR_KIND_READ_ONLY,
                                   bitc::ATTR_KIND_NO_DUPLICATE};
-    constexpr uint32_t wholeFunction = ~0u;
+    constexpr uint32_t wholeFunction = ~0u, keyAndValue = 4;
+    bool hasMode = module.denormals != Denormals::Any;
     block(bitc::PARAMATTR_GROUP_BLOCK_ID, [&] {
       for (auto [i, kind] : enumerate(kinds)) {
         Field fields[] = {uint32_t(i + 1), wholeFunction, 0, bitc::ATTR_KIND_NO_UNWIND, 0, kind};
         record(bitc::PARAMATTR_GRP_CODE_ENTRY, ArrayRef(fields).drop_back(kind ? 0 : 2));
       }
+      if (!hasMode)
+        return;
+      SmallVector<Field, 40> fields = {Module::bodyAttributes, wholeFunction, keyAndValue};
+      for (StringRef text : {StringRef("fp32-denorm-mode"), stringifyEnum(module.denormals)}) {
+        append_range(fields, text.bytes());
+        fields.push_back(0);
+      }
+      record(bitc::PARAMATTR_GRP_CODE_ENTRY, fields);
     });
     block(bitc::PARAMATTR_BLOCK_ID, [&] {
-      for (uint32_t group = 1; group <= std::size(kinds); ++group)
+      for (uint32_t group = 1; group <= std::size(kinds) + hasMode; ++group)
         record(bitc::PARAMATTR_CODE_ENTRY, {group});
     });
   }
@@ -197,8 +206,10 @@ private:
   }
 
   void writeBody(const Body &body) {
-    nextValue = starts[Field::Local];
+    nextValue = starts[Field::Local] = starts[Field::LocalConstant] + body.constantCount;
     record(bitc::FUNC_CODE_DECLAREBLOCKS, {body.blocks});
+    if (body.constantCount)
+      block(bitc::CONSTANTS_BLOCK_ID, [&] { records(body.constants); });
     records(body.instructions);
     if (!body.precise.empty())
       block(bitc::METADATA_ATTACHMENT_ID, [&] {

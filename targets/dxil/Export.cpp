@@ -57,6 +57,7 @@ LogicalResult exportContainer(ShaderOp shader, SmallVectorImpl<char> &container,
 
   bitcode::Module module;
   module.nativeLowPrecision = usage.has(ShaderFlag::NativeLowPrecision);
+  module.denormals = declarations.info.denormals;
   Code code = translateCode(declarations, usage, module);
   Dependencies dependencies = findDependencies(declarations, usage, module, code);
   SmallVector<uint64_t, 128> storage;

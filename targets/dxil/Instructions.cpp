@@ -185,10 +185,13 @@ private:
     TypeId pointer = module.getPointerType(module.getType(array.type), getAddressSpace(array));
     TypeId type = getType(array), i32 = module.getType(ValueKind::I32);
     Field base = lookup(op.getArray()), zero = module.getInt(0), index = lookup(op.getIndex());
-    if (base.getList() == Field::Global && index.getList() == Field::Constant)
-      return module.addConstant(
-          pointer, bitc::CST_CODE_CE_INBOUNDS_GEP,
+    if (base.getList() == Field::Global && index.getList() == Field::Constant) {
+      body->constants.add(bitc::CST_CODE_SETTYPE, {pointer});
+      body->constants.add(
+          bitc::CST_CODE_CE_INBOUNDS_GEP,
           {type, module.getPointerType(type, getAddressSpace(array)), base, i32, zero, i32, index});
+      return {Field::LocalConstant, body->constantCount++};
+    }
     return define(bitc::FUNC_CODE_INST_GEP,
                   {/*inBounds=*/1, type, base.encoded(), zero.encoded(), index.encoded()});
   }

@@ -9,6 +9,9 @@ using namespace llvm;
 
 namespace tepui::dxil::bitcode {
 
+// vkd3d looks for this type before it reads metadata.
+Module::Module() : typeCount(1) { types.add(bitc::TYPE_CODE_METADATA); }
+
 void Module::addText(Records &records, unsigned code, StringRef string) {
   records.add(code, {uint32_t(text.size()), uint32_t(string.size())});
   records.headers.back().isText = true;
@@ -134,9 +137,12 @@ Field Module::addFunction(StringRef prefix, StringRef name, ValueKind suffix, Ty
                           std::optional<FunctionAttribute> attribute) {
   // vkd3d looks the pointer type up in the table.
   getPointerType(type);
+  uint32_t attributes = denormals == Denormals::Any ? 0 : bodyAttributes;
+  if (attribute)
+    attributes = unsigned(*attribute) + 1;
   declarations.add(bitc::MODULE_CODE_FUNCTION,
                    {type, /*convention=*/0, /*isPrototype=*/attribute.has_value(), /*linkage=*/0,
-                    attribute ? unsigned(*attribute) + 1 : 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
+                    attributes, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
   Field function(Field::Function, functionCount++);
   uint32_t offset = text.size();
   joinName(text, prefix, name, suffix);

@@ -17,7 +17,7 @@ namespace tepui::dxil::bitcode {
 /// A field of a record: a number, or a reference to a value.
 class Field {
 public:
-  enum List : uint32_t { Number, Global, Function, Constant, Local };
+  enum List : uint32_t { Number, Global, Function, Constant, LocalConstant, Local };
   enum Encoding : uint32_t { Absolute, Relative, SignedRelative };
 
   Field(uint32_t number = 0) : bits(number) {}
@@ -83,13 +83,17 @@ struct Constant {
 
 struct Body {
   Records instructions;
-  unsigned blocks = 0, values = 0;
+  /// Constant addresses, which vkd3d only reads among a function's own constants.
+  Records constants;
+  unsigned blocks = 0, values = 0, constantCount = 0;
   /// The positions of the instructions that are marked dx.precise.
   llvm::SmallVector<uint32_t, 0> precise;
 };
 
 class Module {
 public:
+  Module();
+
   TypeId getType(ValueKind kind) {
     TypeId known = scalarTypes[unsigned(kind)];
     return known ? known - 1 : addScalarType(kind);
@@ -107,7 +111,7 @@ public:
   Field getInt(uint32_t value) { return getConstant(ValueKind::I32, value); }
   Field getUndefined(TypeId type);
   Field addData(TypeId type, llvm::ArrayRef<uint64_t> data);
-  /// An aggregate or a constant expression.
+  /// An aggregate.
   Field addConstant(TypeId type, unsigned code, llvm::ArrayRef<Field> fields);
 
   /// Declares the function `prefix` + `name` + "." + `suffix`; it has a body if it has no
@@ -136,6 +140,10 @@ public:
   /// What dx.precise attaches.
   NodeId preciseNode = 0;
   bool nativeLowPrecision = false;
+  Denormals denormals = Denormals::Any;
+
+  /// The attributes of a function with a body, after one set for each FunctionAttribute.
+  static constexpr uint32_t bodyAttributes = 5;
 
 private:
   TypeId addScalarType(ValueKind kind);

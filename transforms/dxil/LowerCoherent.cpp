@@ -47,14 +47,19 @@ static Value lowerMemoryAtomic(nir::Builder &b, nir::AtomicMemOp op) {
                      });
 }
 
+/// The atomics of an image keep the type of its texels; DXIL exchanges floats as their bits.
 static Value lowerImageAtomic(nir::Builder &b, nir::ImageAtomicOp op) {
-  if (isNativeAtomic(op.getKind(), op.getType()))
+  if (op.getKind() > Atomic::Store && op.getKind() < Atomic::Fadd)
     return nullptr;
-  return buildAtomic(b, op.getKind(), op.getType(), op.getData(),
-                     [&](Atomic kind, ValueRange data) {
-                       return b.make<nir::ImageAtomicOp>(data[0].getType(), kind, op.getImage(),
-                                                         op.getCoord(), op.getSample(), data);
-                     });
+  return buildAtomic(
+      b, op.getKind(), op.getType(), op.getData(), [&](Atomic kind, ValueRange data) {
+        SmallVector<Value, 2> texels;
+        for (Value bits : data)
+          texels.push_back(fromBits(b, bits, op.getType()));
+        Value old = b.make<nir::ImageAtomicOp>(op.getType(), kind, op.getImage(), op.getCoord(),
+                                               op.getSample(), texels);
+        return toBits(b, old, nir::getWidth(op.getType()));
+      });
 }
 
 void populateLowerCoherentPatterns(RewritePatternSet &patterns) {

@@ -17,7 +17,6 @@ namespace {
 
 enum Order : uint32_t {
   PositionOrder = 1 << 24,
-  PointSizeOrder,
   DistanceOrder,
   SelectorOrder = DistanceOrder + 2,
   FrontFaceOrder,
@@ -102,8 +101,8 @@ void addJoined(Elements &elements, Element added) {
 class Describer {
 public:
   Describer(nir::ShaderOp shader, const Inventory &inventory, const Options &options,
-            SignatureKind kind, bool isLinked = false)
-      : shader(shader), inventory(inventory), options(options), kind(kind), isLinked(isLinked),
+            SignatureKind kind)
+      : shader(shader), inventory(inventory), options(options), kind(kind),
         isFragment(shader.getStage() == nir::Stage::Fragment),
         isVertexInput(shader.getStage() == nir::Stage::Vertex && kind == SignatureKind::Input) {}
 
@@ -187,8 +186,7 @@ private:
       add(semantic, ComponentType::F32, PositionOrder, 0, 4);
       break;
     case Builtin::PointSize:
-      if (isLinked && kind == SignatureKind::Input)
-        add(semantic, ComponentType::F32, PointSizeOrder).name = kPointSizeName;
+      add(semantic, ComponentType::F32, FrontFaceOrder).name = kPointSizeName;
       break;
     case Builtin::ClipDistance:
     case Builtin::CullDistance:
@@ -251,7 +249,7 @@ private:
         location && reads(SystemValue::FrontFacing))
       addFlat(Semantic::Arbitrary, *location).index = *location;
     else if (reads(SystemValue::FrontFacing))
-      addFlat(Semantic::IsFrontFace, FrontFaceOrder);
+      addFlat(Semantic::IsFrontFace, FrontFaceOrder, 3);
     if (perSample)
       addFlat(Semantic::SampleIndex, ~0u);
     if (reads(SystemValue::BaryCoord))
@@ -286,7 +284,7 @@ private:
   const Inventory &inventory;
   const Options &options;
   SignatureKind kind;
-  bool isLinked, isFragment, isVertexInput;
+  bool isFragment, isVertexInput;
   Elements elements;
 };
 
@@ -510,11 +508,12 @@ LogicalResult linkSignatures(nir::ShaderOp producer, nir::ShaderOp consumer) {
   Inventory writes(*producer.getBody()), reads(*consumer.getBody());
   auto link = [&](SignatureKind from, SignatureKind to) {
     FailureOr<Elements> written =
-        Describer(producer, writes, getOptions(producer), from, /*isLinked=*/true).describe();
-    FailureOr<Elements> read =
-        Describer(consumer, reads, getOptions(consumer), to, /*isLinked=*/true).describe();
+        Describer(producer, writes, getOptions(producer), from).describe();
+    FailureOr<Elements> read = Describer(consumer, reads, getOptions(consumer), to).describe();
     if (failed(written) || failed(read))
       return failure();
+    if (consumer.getStage() == nir::Stage::Fragment)
+      llvm::erase_if(*written, [](const Element &one) { return one.name == kPointSizeName; });
     match(*written, *read, from, getStage(consumer), /*whole=*/isPatch);
     Packing packing;
     packing.add(*written);

@@ -10,7 +10,7 @@ namespace tepui::dxil {
 
 using Elements = llvm::SmallVector<Element, 8>;
 
-/// The name of the element that carries the point size between linked stages.
+/// The name of the element that carries the point size, which only later shaders can read.
 inline constexpr llvm::StringLiteral kPointSizeName = "PSIZE";
 
 /// The signature that an input or output belongs to.

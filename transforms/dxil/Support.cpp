@@ -71,7 +71,12 @@ Value buildAtomic(nir::Builder &b, Atomic kind, Type type, ValueRange data,
   unsigned width = nir::getWidth(type);
   Value zero = b.constant(b.getInt(width), 0);
   if (kind == Atomic::Load)
-    return fromBits(b, emit(Atomic::Ior, zero), type);
+    return nir::isFloat(type) ? fromBits(b, emit(Atomic::CompareExchange, {zero, zero}), type)
+                              : emit(Atomic::Ior, zero);
+  if (kind == Atomic::CompareExchange) {
+    Value wanted = toBits(b, data[0], width);
+    return fromBits(b, emit(kind, {wanted, toBits(b, data[1], width)}), type);
+  }
   if (kind <= Atomic::Exchange)
     return fromBits(b, emit(Atomic::Exchange, toBits(b, data[0], width)), type);
 
