@@ -27,8 +27,20 @@ _system_prefix = repository_rule(
     },
 )
 
+def _vkd3d_impl(ctx):
+    prefix = ctx.getenv("TEPUI_VKD3D") or ""
+    for file in ["include/vkd3d_shader.h", "include/vkd3d_types.h", "lib/libvkd3d-shader.a"] if prefix else []:
+        if not ctx.path(prefix).get_child(file).exists:
+            fail("TEPUI_VKD3D names a prefix that lacks %s" % file)
+        ctx.symlink(ctx.path(prefix).get_child(file), file)
+    ctx.symlink(Label("//bazel:vkd3d.BUILD"), "BUILD.bazel")
+    ctx.file("prefix.bzl", "PREFIX = %r\n" % prefix)
+
+_vkd3d = repository_rule(implementation = _vkd3d_impl)
+
 def tepui_repositories():
-    """Declares @llvm, with its C++ toolchain, and @khronos."""
+    """Declares @llvm, with its C++ toolchain, @khronos, and @vkd3d, which may be empty."""
+    _vkd3d(name = "vkd3d")
     _system_prefix(
         name = "llvm",
         kind = "llvm",

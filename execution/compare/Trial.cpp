@@ -235,6 +235,9 @@ void Generator::addDescriptor(const spirv::Variable &variable, Slot slot) {
   } else if (kind >= DescriptorKind::UniformBuffer) {
     output.id = descriptor.buffer = trial.resources.buffers.size();
     trial.resources.buffers.push_back(makeBlock(type, output.fields));
+    // Few drivers bind more than this of a uniform buffer.
+    if (options.portable && kind == DescriptorKind::UniformBuffer)
+      descriptor.range = 1 << 16;
   } else {
     output.id = descriptor.buffer = trial.resources.buffers.size();
     const FormatInfo &info = getInfo(descriptor.texelFormat = getFormat(type));
