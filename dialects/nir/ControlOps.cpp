@@ -1,6 +1,7 @@
 // Syntax and rules of shaders, functions and control flow.
 
 #include "tepui/dialects/nir/Ops.h"
+#include "tepui/dialects/nir/Verify.h"
 
 #include "llvm/ADT/DenseSet.h"
 
@@ -136,7 +137,8 @@ ParseResult IfOp::parse(OpAsmParser &parser, OperationState &state) {
     return failure();
   if (succeeded(parser.parseOptionalKeyword("else")))
     return parser.parseRegion(*state.addRegion());
-  OpBuilder builder = OpBuilder::atBlockEnd(&state.addRegion()->emplaceBlock());
+  OpBuilder builder(parser.getContext());
+  builder.createBlock(state.addRegion());
   YieldOp::create(builder, state.location, ValueRange());
   return success();
 }

@@ -23,7 +23,7 @@ def Nir_ShaderOp : Nir_Op<"shader", [IsolatedFromAbove, SymbolTable, NoRegionArg
   let skipDefaultBuilders = 1;
   let builders = [OpBuilder<(ins "::llvm::StringRef":$entry, "Stage":$stage)>];
   let assemblyFormat = [{
-    $stage $entry oilist(`flags` `(` $flags `)` | `group_size` $groupSize
+    $stage $entry oilist(`flags` `(` $flags `)` | `group_size` custom<List>($groupSize)
       | `subgroup_size` $subgroupSize | `input` $inputPrimitive | `output` $outputPrimitive
       | `vertices` $outputVertices | `invocations` $invocations | `spacing` $spacing
       | `shared_size` $sharedSize | `scratch_size` $scratchSize) attr-dict-with-keyword $region

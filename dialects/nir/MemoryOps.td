@@ -37,7 +37,8 @@ def Nir_VarOp : Nir_MemoryOp<"var", [Nir_Effects,
     ($label^)? oilist(`builtin` $builtin | `set` $set | `binding` $binding | `location` $location
       | `component` $component | `index` $index | `stream` $stream | `xfb_buffer` $xfbBuffer
       | `xfb_stride` $xfbStride | `offset` $offset | `driver_location` $driverLocation
-      | `flags` `(` $flags `)` | `init` $init) attr-dict `:` qualified(type($result))
+      | `flags` `(` $flags `)` | `init` custom<List>($init))
+    attr-dict `:` qualified(type($result))
   }];
   let extraClassDeclaration = [{
     Mode getMode() { return getType().getMode(); }
