@@ -27,6 +27,11 @@ public:
       set.insert(value);
     return set;
   }
+  static EnumSet all() {
+    EnumSet set;
+    set.bits = ~uint64_t(0);
+    return set;
+  }
   constexpr void insert(Enum value) { bits |= uint64_t(1) << unsigned(value); }
   constexpr bool contains(Enum value) const { return bits >> unsigned(value) & 1; }
 
@@ -48,7 +53,7 @@ void populateOptimizePatterns(mlir::RewritePatternSet &patterns);
 /// Splits arithmetic that works on each component, derivatives, subgroup operations and merges.
 /// `fdot`, `bitcast` between shapes and packing stay whole; `populateLowerAluPatterns` expands
 /// them.
-void populateScalarizePatterns(mlir::RewritePatternSet &patterns);
+void populateScalarizePatterns(mlir::RewritePatternSet &patterns, llvm::ArrayRef<Alu> keep = {});
 
 /// Says whether a target lacks an op, which has the opcode that the filter was given for.
 using AluFilter = std::function<bool(AluOp)>;
@@ -75,7 +80,7 @@ struct TexLowering {
   bool gatherOffsets = true;
   /// Where the stage has no derivatives.
   bool implicitLod = true;
-  /// Rectangle textures are sampled with normalized coordinates.
+  /// Rectangle textures become 2D, and are sampled with normalized coordinates.
   bool rectangles = true;
 };
 void populateLowerTexPatterns(mlir::RewritePatternSet &patterns, const TexLowering &options = {});
@@ -126,6 +131,9 @@ enum class AddressFormat {
 void populateLowerExplicitIoPatterns(mlir::RewritePatternSet &patterns, Modes modes,
                                      AddressFormat format);
 
+/// With `keepTables`, a variable that is only read keeps its initial value.
+void populateLowerInitializersPatterns(mlir::RewritePatternSet &patterns, Modes modes,
+                                       bool keepTables = false);
 void populateLowerMemcpyPatterns(mlir::RewritePatternSet &patterns);
 /// Splits `nir.load_mem` and `nir.store_mem` that are aligned to less than their components.
 void populateSplitUnalignedPatterns(mlir::RewritePatternSet &patterns);

@@ -1,0 +1,11 @@
+// Makes Tepui's dialects and passes known to a tool or a host.
+
+#include "tepui/api/Registration.h"
+#include "tepui/dialects/dxil/Ops.h"
+#include "tepui/transforms/nir/Passes.h"
+
+void tepui::registerDialects(mlir::DialectRegistry &registry) {
+  registry.insert<dxil::DXILDialect, nir::NirDialect>();
+}
+
+void tepui::registerPasses() { nir::registerNirPasses(); }

@@ -1,0 +1,37 @@
+// Expands the arithmetic that a target lacks. The formulas are in Expand*.cpp.
+
+#include "tepui/transforms/nir/Expansion.h"
+
+using namespace mlir;
+
+namespace tepui::nir {
+
+static auto getExpansions() {
+  return llvm::concat<const Expansion>(getFloatExpansions(), getIntegerExpansions(),
+                                       getConversionExpansions());
+}
+
+ArrayRef<Alu> getLowerableAlu() {
+  static const SmallVector<Alu> opcodes =
+      llvm::map_to_vector(getExpansions(), [](const Expansion &one) { return one.opcode; });
+  return opcodes;
+}
+
+static bool roundsOrSaturates(AluOp op) {
+  return bitEnumClear(op.getFlags(), AluFlags::Exact) != AluFlags::None;
+}
+
+void populateLowerAluPatterns(RewritePatternSet &patterns, ArrayRef<Alu> opcodes,
+                              const AluFilter &filter) {
+  AluFilter conversionFilter = [=](AluOp op) {
+    return roundsOrSaturates(op) && (!filter || filter(op));
+  };
+  for (const Expansion &expansion : getExpansions()) {
+    char result = getInfo(expansion.opcode).result.letter;
+    if (llvm::is_contained(opcodes, expansion.opcode))
+      addExpansion(patterns, expansion, kExpandBenefit,
+                   result == 'F' || result == 'I' ? conversionFilter : filter);
+  }
+}
+
+} // namespace tepui::nir

@@ -1,0 +1,79 @@
+// Binds the options of the lowering passes to their patterns and functions.
+
+#include "tepui/transforms/nir/Passes.h"
+#include "tepui/transforms/nir/Lowerings.h"
+#include "tepui/transforms/nir/PatternPass.h"
+#include "tepui/transforms/nir/Patterns.h"
+
+using namespace mlir;
+
+namespace tepui::nir {
+
+#define GEN_PASS_DEF_LOWERALU
+#define GEN_PASS_DEF_LOWERINITIALIZERS
+#define GEN_PASS_DEF_LOWERIOTOTEMPORARIES
+#define GEN_PASS_DEF_LOWERMEMCPY
+#define GEN_PASS_DEF_LOWERSYSTEMVALUES
+#define GEN_PASS_DEF_LOWERTEX
+#define GEN_PASS_DEF_SCALARIZE
+#include "tepui/transforms/nir/Passes.h.inc"
+
+template <typename Enum>
+static EnumSet<Enum> orDefault(ArrayRef<Enum> cases, EnumSet<Enum> fallback) {
+  return cases.empty() ? fallback : EnumSet<Enum>::of(cases);
+}
+
+namespace {
+
+struct LowerIoToTemporariesPass : impl::LowerIoToTemporariesBase<LowerIoToTemporariesPass> {
+  using Base::Base;
+  void runOnOperation() override {
+    lowerIoToTemporaries(getOperation(), allOutputs, Modes::of(indirect));
+  }
+};
+
+struct LowerInitializersPass : PatternPass<impl::LowerInitializersBase<LowerInitializersPass>> {
+  using PatternPass::PatternPass;
+  void populate(RewritePatternSet &patterns) override {
+    Modes writable = {Mode::Function, Mode::Private, Mode::Output, Mode::Shared};
+    populateLowerInitializersPatterns(patterns, orDefault<Mode>(*modes, writable), keepTables);
+  }
+};
+
+struct LowerMemcpyPass : PatternPass<impl::LowerMemcpyBase<LowerMemcpyPass>> {
+  void populate(RewritePatternSet &patterns) override { populateLowerMemcpyPatterns(patterns); }
+};
+
+struct LowerSystemValuesPass : PatternPass<impl::LowerSystemValuesBase<LowerSystemValuesPass>> {
+  using PatternPass::PatternPass;
+  void populate(RewritePatternSet &patterns) override {
+    using Values = EnumSet<SystemValue>;
+    populateLowerSystemValuesPatterns(patterns, orDefault<SystemValue>(*derived, Values::all()),
+                                      Values::of(zero));
+  }
+};
+
+struct ScalarizePass : PatternPass<impl::ScalarizeBase<ScalarizePass>> {
+  using PatternPass::PatternPass;
+  void populate(RewritePatternSet &patterns) override {
+    populateScalarizePatterns(patterns, *keep);
+  }
+};
+
+struct LowerAluPass : PatternPass<impl::LowerAluBase<LowerAluPass>> {
+  using PatternPass::PatternPass;
+  void populate(RewritePatternSet &patterns) override {
+    populateLowerAluPatterns(patterns, ops.empty() ? getLowerableAlu() : ArrayRef<Alu>(*ops));
+  }
+};
+
+struct LowerTexPass : PatternPass<impl::LowerTexBase<LowerTexPass>> {
+  using PatternPass::PatternPass;
+  void populate(RewritePatternSet &patterns) override {
+    populateLowerTexPatterns(patterns,
+                             {projectors, fetchOffsets, gatherOffsets, implicitLod, rectangles});
+  }
+};
+
+} // namespace
+} // namespace tepui::nir
