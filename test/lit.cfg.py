@@ -16,7 +16,7 @@ config.suffixes += [".amber", ".shader_test"]
 config.test_source_root = str(root / "test")
 config.test_exec_root = os.environ["TEST_TMPDIR"]
 
-folders = [root / "tools", llvm / "bin", khronos / "bin"]
+folders = [root / "tools", root / "test/execution/checker", llvm / "bin", khronos / "bin"]
 config.environment["PATH"] = os.pathsep.join([*map(str, folders), os.environ["PATH"]])
 config.substitutions.append(("%{root}", str(root)))
 

@@ -161,10 +161,10 @@ Value Expressions::computeInteger(Type type) {
 }
 
 Value Expressions::computeExactFloat(Type type) {
-  Alu opcode = random.pick(
-      {Alu::FNeg, Alu::FAbs, Alu::FSat, Alu::FFloor, Alu::FCeil, Alu::FTrunc, Alu::FRound,
-       Alu::FAdd, Alu::FAdd, Alu::FSub, Alu::FMul,   Alu::FMul,  Alu::FDiv,   Alu::FMin,
-       Alu::FMax, Alu::FEq,  Alu::FNe,  Alu::FLt,    Alu::FGe,   Alu::FIsNan, Alu::FIsInf});
+  Alu opcode = random.pick({Alu::FNeg,   Alu::FAbs,   Alu::FSat, Alu::FFloor, Alu::FCeil,
+                            Alu::FTrunc, Alu::FRound, Alu::FAdd, Alu::FAdd,   Alu::FSub,
+                            Alu::FMul,   Alu::FMul,   Alu::FMin, Alu::FMax,   Alu::FEq,
+                            Alu::FNe,    Alu::FLt,    Alu::FGe,  Alu::FIsNan, Alu::FIsInf});
   return apply(opcode, pickAll(SmallVector<Type>(nir::getInfo(opcode).arity, type)));
 }
 

@@ -63,13 +63,14 @@ void buildLoop(Builder &b, Value first, Value limit, Builder::Operand step,
   b.rewriter.setInsertionPointToEnd(loop.getBody());
   auto test = IfOp::create(b.rewriter, b.loc, TypeRange(), b.uge(index, limit));
   body(index);
-  YieldOp::create(b.rewriter, b.loc, ValueRange());
+  YieldOp::create(b.rewriter, b.loc, index);
   b.rewriter.setInsertionPointToEnd(test.getThen());
   BreakOp::create(b.rewriter, b.loc, ValueRange(), 1u);
   b.rewriter.setInsertionPointToEnd(test.getElse());
   YieldOp::create(b.rewriter, b.loc, ValueRange());
   b.rewriter.setInsertionPointToEnd(loop.getContinue());
-  YieldOp::create(b.rewriter, b.loc, b.iadd(index, step));
+  Value passed = loop.getContinue()->addArgument(index.getType(), b.loc);
+  YieldOp::create(b.rewriter, b.loc, b.iadd(passed, step));
 }
 
 static void visitLeaves(Builder &b, Type type, SmallVectorImpl<Value> &path,

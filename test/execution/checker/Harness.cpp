@@ -1,0 +1,125 @@
+// Watches a pass manager, and interprets the module whenever a pass has changed it.
+
+#include "tepui/test/execution/checker/Harness.h"
+
+#include "tepui/dialects/nir/Ops.h"
+#include "tepui/execution/dxil/Interpreter.h"
+#include "tepui/execution/nir/Interpreter.h"
+#include "tepui/targets/dxil/Export.h"
+
+#include "mlir/IR/Verifier.h"
+#include "mlir/Pass/PassInstrumentation.h"
+#include "mlir/Pass/PassRegistry.h"
+
+using namespace mlir;
+
+namespace tepui::execution {
+
+static std::unique_ptr<Executor> createExecutor(ModuleOp module, uint32_t bindings) {
+  auto containers = module.getOps<dxil::ShaderOp>();
+  if (containers.empty())
+    return createNirInterpreter([=](const Pipeline &, auto &modules) mutable {
+      modules.emplace_back(module.clone());
+      return Outcome::pass();
+    });
+  return createDxilInterpreter([=](const Pipeline &, std::vector<DxilShader> &shaders) {
+    SmallVector<char> bytes;
+    if (failed(dxil::exportContainer(*containers.begin(), bytes)))
+      return Outcome::fail("the container cannot be written");
+    DxilShader &shader = shaders.emplace_back(DxilShader{{bytes.begin(), bytes.end()}});
+    shader.ranges.push_back({RegisterClass::CBV, 31, 0, 1, RegisterRange::RuntimeData});
+    for (auto registerClass : {RegisterClass::SRV, RegisterClass::UAV, RegisterClass::CBV})
+      for (uint32_t i = 0; i < bindings; ++i)
+        shader.ranges.push_back({registerClass, 0, i, 1, RegisterRange::Descriptors, 0, i});
+    return Outcome::pass();
+  });
+}
+
+Outcome run(ModuleOp module, const Experiment &experiment, std::vector<Bytes> &buffers,
+            std::string &undefined) {
+  std::unique_ptr<Executor> executor = createExecutor(module, experiment.buffers.size());
+  std::unique_ptr<Program> program;
+  TEPUI_TRY(executor->load({{}, experiment.subgroupSize}, program));
+  Resources resources{experiment.buffers};
+  Dispatch dispatch;
+  dispatch.groups[0] = experiment.groups;
+  for (uint32_t i = 0; i < resources.buffers.size(); ++i)
+    dispatch.bindings.descriptors[{0, i}].buffer = i;
+  TEPUI_TRY(program->dispatch(dispatch, resources));
+  buffers = std::move(resources.buffers);
+  undefined = program->observations().undefined;
+  return Outcome::pass();
+}
+
+static Outcome compareBytes(const std::vector<Bytes> &expected, const std::vector<Bytes> &actual) {
+  for (auto [binding, before, after] : llvm::enumerate(expected, actual))
+    if (auto [a, b] = std::mismatch(before.begin(), before.end(), after.begin()); a != before.end())
+      return Outcome::fail(llvm::formatv("byte {0} of binding {1} is {2}, not {3}",
+                                         a - before.begin(), binding, +*b, +*a));
+  return Outcome::pass();
+}
+
+LogicalResult Harness::parse(StringRef pipeline) {
+  struct Watcher : PassInstrumentation {
+    explicit Watcher(Harness &harness) : harness(harness) {}
+    void runAfterPass(Pass *pass, Operation *) override { harness.afterPass(pass); }
+    void runAfterPassFailed(Pass *pass, Operation *) override {
+      if (harness.failedPass.empty())
+        harness.failedPass = pass->getArgument();
+    }
+    Harness &harness;
+  };
+  passes.addInstrumentation(std::make_unique<Watcher>(*this));
+  return parsePassPipeline(pipeline, passes);
+}
+
+Outcome Harness::check(ModuleOp module, const Experiment &experiment) {
+  std::string complaint, undefined;
+  ScopedDiagnosticHandler handler(module.getContext(), [&](Diagnostic &diagnostic) {
+    if (complaint.empty())
+      complaint = diagnostic.str();
+  });
+  if (failed(verify(module)))
+    return Outcome::fail("the shader is invalid: " + complaint);
+  std::vector<Bytes> expected, actual;
+  TEPUI_TRY(run(module, experiment, expected, undefined));
+  if (!experiment.compare && !undefined.empty())
+    return Outcome::fail("the shader is not well defined: " + undefined);
+  if (!experiment.compare && expected == experiment.buffers)
+    return Outcome::fail("the shader writes nothing");
+
+  OwningOpRef<ModuleOp> copy = module.clone();
+  OperationFingerPrint last(*copy);
+  Outcome outcome;
+  changed = false;
+  failedPass = {};
+  afterPass = [&](Pass *pass) {
+    if (OperationFingerPrint now(*copy); !outcome.passed() || std::exchange(last, now) == now)
+      return;
+    changed = true;
+    outcome = run(*copy, experiment, actual, undefined);
+    if (outcome.passed())
+      outcome = experiment.compare ? experiment.compare(expected, actual)
+                                   : compareBytes(expected, actual);
+    if (!outcome.passed())
+      outcome.reason.insert(0, "after " + pass->getArgument().str() + ": ");
+  };
+  if (failed(passes.run(*copy)) && outcome.passed())
+    return Outcome::skip("in " + failedPass + ": " + complaint);
+  return outcome;
+}
+
+void Tally::add(const Twine &name, const Outcome &outcome) {
+  ++counts[outcome.status];
+  if (!outcome.passed())
+    llvm::outs() << name << (outcome.status == Outcome::Fail ? "\tfail\t" : "\tskip\t")
+                 << outcome.reason << "\n";
+}
+
+LogicalResult Tally::finish() const {
+  auto [passes, failures, skips] = counts;
+  llvm::outs() << passes << " passed, " << failures << " failed, " << skips << " skipped\n";
+  return success(passes && !failures && !skips);
+}
+
+} // namespace tepui::execution

@@ -1,0 +1,96 @@
+// check-passes: runs nir before and after each pass of a pipeline, and compares the results. If the
+// pipeline ends in DXIL, the container runs too. docs/interpreters.md shows how to use it.
+
+#include "tepui/api/Registration.h"
+#include "tepui/execution/generator/Generator.h"
+#include "tepui/execution/generator/Random.h"
+#include "tepui/test/execution/checker/Formula.h"
+
+#include "mlir/Parser/Parser.h"
+#include "mlir/Transforms/Passes.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Endian.h"
+#include "llvm/Support/InitLLVM.h"
+
+using namespace mlir;
+using namespace tepui;
+using namespace tepui::execution;
+namespace cl = llvm::cl;
+
+/// Fills each binding with words that are, by turns, edge values, modest floats and any bits.
+static Experiment makeExperiment(ModuleOp module, uint64_t seed) {
+  Random random(seed);
+  Experiment experiment;
+  experiment.groups = kRandomGroups;
+  experiment.subgroupSize = random.pick({4, 32, 64});
+  module.walk([&](nir::VarOp variable) {
+    if (variable.getBinding() != nir::kNone && variable.getBinding() >= experiment.buffers.size())
+      experiment.buffers.resize(variable.getBinding() + 1, Bytes(kRandomBufferBytes));
+  });
+  std::array<uint32_t, 256> words;
+  for (uint32_t &word : words)
+    word = random.scalar({32, 1, random.oneIn(3)});
+  for (Bytes &buffer : experiment.buffers)
+    for (size_t offset = 0; offset < buffer.size(); offset += 4)
+      llvm::support::endian::write32le(&buffer[offset], random.pick(words));
+  return experiment;
+}
+
+/// A file is a test of the passes, so they must find something to do in each of its shaders.
+static LogicalResult checkFile(Harness &harness, MLIRContext &context, StringRef path,
+                               uint64_t firstSeed, Tally &tally) {
+  constexpr uint64_t kSeeds = 6;
+  OwningOpRef<ModuleOp> file = parseSourceFile<ModuleOp>(path, &context);
+  if (!file)
+    return failure();
+  for (nir::ShaderOp shader : file->getOps<nir::ShaderOp>()) {
+    OwningOpRef<ModuleOp> module = file->cloneWithoutRegions();
+    module->getBodyRegion().emplaceBlock().push_back(shader.clone());
+    Outcome outcome;
+    for (uint64_t seed = firstSeed; seed < firstSeed + kSeeds && outcome.passed(); ++seed)
+      outcome = harness.check(*module, makeExperiment(*module, seed));
+    tally.add(shader.getEntry(),
+              !outcome.passed() || harness.changed ? outcome : Outcome::fail("no pass changes it"));
+  }
+  return success();
+}
+
+int main(int argc, char **argv) {
+  llvm::InitLLVM init(argc, argv);
+  cl::list<std::string> files(cl::Positional, cl::desc("FILE.mlir..."));
+  cl::opt<std::string> passes("passes", cl::desc("The pipeline, on a module"));
+  cl::opt<unsigned> programs("random", cl::desc("Check this many random programs"));
+  cl::opt<bool> arithmetic("arithmetic",
+                           cl::desc("Check each arithmetic op that the passes change"));
+  cl::opt<bool> print("print", cl::desc("Only print the random program of the seed"));
+  cl::opt<uint64_t> seed("seed", cl::desc("The first seed"));
+  registerPasses();
+  registerCanonicalizer();
+  registerCSE();
+  registerLoopInvariantCodeMotion();
+  cl::ParseCommandLineOptions(argc, argv);
+
+  DialectRegistry registry;
+  registerDialects(registry);
+  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
+  context.loadAllAvailableDialects();
+  if (print) {
+    generateProgram(context, seed)->print(llvm::outs());
+    return 0;
+  }
+  Harness harness(context);
+  if (failed(harness.parse(passes)))
+    return 1;
+
+  Tally tally;
+  for (StringRef path : files)
+    if (failed(checkFile(harness, context, path, seed, tally)))
+      return 1;
+  for (uint64_t i = seed; i < seed + programs; ++i) {
+    OwningOpRef<ModuleOp> module = generateProgram(context, i);
+    tally.add("seed " + Twine(i), harness.check(*module, makeExperiment(*module, i)));
+  }
+  if (arithmetic)
+    checkArithmetic(harness, context, seed, tally);
+  return failed(tally.finish());
+}
