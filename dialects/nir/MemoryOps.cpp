@@ -47,7 +47,8 @@ void VarOp::getAsmResultNames(OpAsmSetValueNameFn setName) {
 
 void VarOp::getEffects(Effects &effects) {
   effects.emplace_back(MemoryEffects::Allocate::get(), cast<OpResult>(getResult()));
-  if (getMode() == Mode::Output && isInitialized())
+  // The next stage may declare an output that this one never writes.
+  if (getMode() == Mode::Output && (isInitialized() || getLocation() != kNone))
     effects.emplace_back(MemoryEffects::Write::get());
 }
 

@@ -57,11 +57,12 @@ void Driver::walkRegions(Operation *op) {
   llvm::SaveAndRestore outerLast(last);
   for (Region &region : op->getRegions()) {
     for (Block &inner : region) {
-      values.enter(block = &inner);
+      uint32_t outerScope = values.enter();
+      block = &inner;
       last = nullptr;
       for (Block::iterator next; (next = getCursor()) != inner.end();)
         visit(&*next, /*isNew=*/false);
-      values.leave();
+      values.leave(outerScope);
     }
   }
 }

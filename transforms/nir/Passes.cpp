@@ -9,6 +9,14 @@ using namespace mlir;
 
 namespace tepui::nir {
 
+#define GEN_PASS_DEF_ASSIGNLOCATIONS
+#define GEN_PASS_DEF_INLINE
+#define GEN_PASS_DEF_LOWEREXPLICITIO
+#define GEN_PASS_DEF_LOWEREXPLICITTYPES
+#define GEN_PASS_DEF_LOWERIO
+#define GEN_PASS_DEF_OPTIMIZE
+#define GEN_PASS_DEF_SPECIALIZE
+#define GEN_PASS_DEF_VARSTOSSA
 #define GEN_PASS_DEF_LOWERALU
 #define GEN_PASS_DEF_LOWERINITIALIZERS
 #define GEN_PASS_DEF_LOWERIOTOTEMPORARIES
@@ -24,6 +32,62 @@ static EnumSet<Enum> orDefault(ArrayRef<Enum> cases, EnumSet<Enum> fallback) {
 }
 
 namespace {
+
+struct AssignLocationsPass : impl::AssignLocationsBase<AssignLocationsPass> {
+  using Base::Base;
+  void runOnOperation() override {
+    Modes plain = {Mode::Input, Mode::Output, Mode::Uniform};
+    assignLocations(getOperation(), orDefault<Mode>(*modes, plain), unit);
+  }
+};
+
+struct LowerIoPass : PatternPass<impl::LowerIoBase<LowerIoPass>> {
+  using PatternPass::PatternPass;
+  void populate(RewritePatternSet &patterns) override {
+    populateLowerIoPatterns(
+        patterns, {orDefault<Mode>(*modes, IoLowering().modes), unit, perSample, split64});
+  }
+};
+
+struct LowerExplicitIoPass : PatternPass<impl::LowerExplicitIoBase<LowerExplicitIoPass>> {
+  using PatternPass::PatternPass;
+  void populate(RewritePatternSet &patterns) override {
+    Modes resources = {Mode::Ubo, Mode::Ssbo, Mode::PushConstant, Mode::Handle};
+    populateLowerExplicitIoPatterns(patterns, orDefault<Mode>(*modes, resources), format);
+  }
+};
+
+struct LowerExplicitTypesPass : impl::LowerExplicitTypesBase<LowerExplicitTypesPass> {
+  using Base::Base;
+  void runOnOperation() override {
+    Modes memories = {Mode::Shared, Mode::Scratch, Mode::Constant, Mode::KernelInput};
+    if (failed(lowerExplicitTypes(getOperation(), orDefault<Mode>(*modes, memories),
+                                  openCl ? Packing::OpenCl : Packing::Natural)))
+      signalPassFailure();
+  }
+};
+
+struct SpecializePass : impl::SpecializeBase<SpecializePass> {
+  void runOnOperation() override {
+    if (failed(specialize(getOperation())))
+      signalPassFailure();
+  }
+};
+
+struct InlinePass : impl::InlineBase<InlinePass> {
+  void runOnOperation() override {
+    if (failed(inlineCalls(getOperation())))
+      signalPassFailure();
+  }
+};
+
+struct VarsToSsaPass : impl::VarsToSsaBase<VarsToSsaPass> {
+  void runOnOperation() override { varsToSsa(getOperation()); }
+};
+
+struct OptimizePass : PatternPass<impl::OptimizeBase<OptimizePass>> {
+  void populate(RewritePatternSet &patterns) override { populateOptimizePatterns(patterns); }
+};
 
 struct LowerIoToTemporariesPass : impl::LowerIoToTemporariesBase<LowerIoToTemporariesPass> {
   using Base::Base;

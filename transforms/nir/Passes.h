@@ -3,7 +3,7 @@
 #ifndef TEPUI_TRANSFORMS_NIR_PASSES_H
 #define TEPUI_TRANSFORMS_NIR_PASSES_H
 
-#include "tepui/dialects/nir/Ops.h"
+#include "tepui/transforms/nir/Patterns.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"

@@ -10,6 +10,97 @@ class Nir_Cases<string name, string flag, string type, string description>
 
 //===-- Variables and I/O -------------------------------------------------------------------===//
 
+defvar Nir_Units = [{::llvm::cl::values(
+    clEnumValN(::tepui::nir::Unit::Slots, "slots", "Vectors of four words"),
+    clEnumValN(::tepui::nir::Unit::Dwords, "dwords", "Words of 32 bits"),
+    clEnumValN(::tepui::nir::Unit::Bytes, "bytes", "Bytes"))}];
+
+def AssignLocations : Nir_Pass<"nir-assign-locations"> {
+  let summary = "Gives each variable a driver location";
+  let description = [{
+    The variables of each mode follow one another from 0. Buffers and handles are numbered, each
+    mode by itself, and take no room among the loose uniforms.
+
+    ```mlir
+    %a = nir.var : !nir.ptr<!nir.array<3 x f32>, uniform>
+    %b = nir.var driver_location 3 : !nir.ptr<f32, uniform>
+    ```
+  }];
+  let options = [
+    Nir_Cases<"modes", "modes", "Mode", "By default input, output and uniform">,
+    Option<"unit", "unit", "::tepui::nir::Unit", "::tepui::nir::Unit::Slots",
+           "What a location counts", Nir_Units>];
+}
+
+def LowerIo : Nir_Pass<"nir-lower-io"> {
+  let summary = "Turns accesses to inputs, outputs and uniforms into accesses by slot";
+  let description = [{
+    The vertex index stays apart, compact arrays are packed four to a slot, and a fragment input
+    gets the position at which it is interpolated. Shared memory gets byte offsets, as from
+    `nir-lower-explicit-io`.
+
+    ```mlir
+    %p = nir.deref %colors[%i, %two] : ...
+    %x = nir.load %p : !nir.ptr<f32, input>
+    // becomes
+    %x = nir.load_io pixel %colors[0 + %i] component 2 : ...
+    ```
+  }];
+  let options = [
+    Nir_Cases<"modes", "modes", "Mode", "By default input and output">,
+    Option<"unit", "uniform-unit", "::tepui::nir::Unit", "::tepui::nir::Unit::Slots",
+           "What the offsets of loose uniforms count", Nir_Units>,
+    Option<"perSample", "per-sample", "bool", "false", "Interpolate every input at the sample">,
+    Option<"split64", "split-64", "bool", "false", "Access 64-bit values as pairs of words">];
+}
+
+def LowerExplicitIo : Nir_Pass<"nir-lower-explicit-io"> {
+  let summary = "Turns accesses through pointers into accesses by address";
+  let description = [{
+    Constant parts of an address become its base, and the strides give the alignment of the rest.
+    A type without a layout is packed naturally. Outside the `descriptor` and `bounded-global64`
+    formats a pointer may also be merged, stored and cast to an integer.
+
+    ```mlir
+    %p = nir.deref %block[%one, %i] : ...
+    %x = nir.load %p : !nir.ptr<f32, ssbo>
+    // becomes
+    %buffer = nir.descriptor %block[%zero] : ...
+    %offset = nir.imul %i, %four : i32
+    %x = nir.load_mem ssbo(%buffer : !nir.buffer)[16 + %offset : i32] align 4 : f32
+    ```
+  }];
+  let options = [
+    Nir_Cases<"modes", "modes", "Mode", "By default ubo, ssbo, push_constant and handle">,
+    Option<"format", "format", "::tepui::nir::AddressFormat",
+           "::tepui::nir::AddressFormat::Descriptor", "What an address is", [{::llvm::cl::values(
+      clEnumValN(::tepui::nir::AddressFormat::Descriptor, "descriptor", "A descriptor and an offset"),
+      clEnumValN(::tepui::nir::AddressFormat::Offset32, "offset32", "An offset"),
+      clEnumValN(::tepui::nir::AddressFormat::Offset32As64, "offset32-as-64", "An offset in 64 bits"),
+      clEnumValN(::tepui::nir::AddressFormat::Global32, "global32", "A 32-bit address"),
+      clEnumValN(::tepui::nir::AddressFormat::Global64, "global64", "A 64-bit address"),
+      clEnumValN(::tepui::nir::AddressFormat::BoundedGlobal64, "bounded-global64",
+                 "A 64-bit address that is checked against the buffer's size"),
+      clEnumValN(::tepui::nir::AddressFormat::IndexOffset, "index-offset",
+                 "A buffer index and an offset, packed in 64 bits where they are one value"))}]>];
+}
+
+def LowerExplicitTypes : Nir_Pass<"nir-lower-explicit-types"> {
+  let summary = "Gives variables byte offsets and a layout";
+  let description = [{
+    Each variable's offset is its driver location, and the totals go on the shader. With OpenCL's
+    packing, offsets and strides are written into the types.
+
+    ```mlir
+    %a = nir.var : !nir.ptr<i8, shared>
+    %b = nir.var driver_location 4 : !nir.ptr<vector<3xf32>, shared>
+    ```
+  }];
+  let options = [
+    Nir_Cases<"modes", "modes", "Mode", "By default shared, scratch, constant and kernel_input">,
+    Option<"openCl", "opencl", "bool", "false", "Align vectors to their size, as OpenCL does">];
+}
+
 def LowerIoToTemporaries : Nir_Pass<"nir-lower-io-to-temporaries"> {
   let summary = "Replaces inputs and outputs by private variables that are copied in and out";
   let description = [{
@@ -90,6 +181,56 @@ def LowerSystemValues : Nir_Pass<"nir-lower-system-values"> {
 }
 
 //===-- Optimisation and arithmetic ---------------------------------------------------------===//
+
+def Specialize : Nir_Pass<"nir-specialize"> {
+  let summary = "Resolves specialization constants, in array lengths and the group size too";
+  let description = [{
+    Values come from the attribute `nir.spec` on the shader or its module, by id; any other
+    constant keeps its default. A number is converted to the constant's type, and must fit it. An
+    unsigned integer (`ui64`) gives raw bits, as Vulkan does.
+
+    ```mlir
+    module attributes {nir.spec = {"0" = -3, "1" = 0.5, "2" = true}} { ... }
+    ```
+  }];
+}
+
+def Inline : Nir_Pass<"nir-inline"> {
+  let summary = "Inlines every call";
+  let description = [{
+    The early returns of a function become breaks from a `nir.scope`. Recursion is an error, and so
+    is a shader that would grow beyond 2,097,152 ops or nest more than 256 deep.
+  }];
+}
+
+def VarsToSsa : Nir_Pass<"nir-vars-to-ssa"> {
+  let summary = "Turns function and private variables into values";
+  let description = [{
+    A variable is promoted if its address goes only to loads and stores and every index into an
+    array is constant. Merges are made for each scalar, and only where a load needs one. Other
+    structures are split into a variable for each member. Stores that nothing reads are erased, and
+    an array that is only ever given constants becomes an initialised table.
+
+    ```mlir
+    nir.if %c {                 //  %x = nir.if %c -> f32 {
+      nir.store %v, %a          //    nir.yield %a
+    } else {                    //  } else {
+      nir.store %v, %b          //    nir.yield %b
+    }                           //  }
+    %x = nir.load %v
+    ```
+  }];
+}
+
+def Optimize : Nir_Pass<"nir-optimize"> {
+  let summary = "Folds, simplifies, numbers values and erases dead code";
+  let description = [{
+    The algebraic rules are the table in `transforms/nir/Rules.cpp`; one that may change an IEEE
+    result leaves `exact` ops alone. Constant and needless control flow goes, a small `nir.if`
+    becomes selects, one around a discard becomes its condition, and stores to neighbouring
+    components of an output are joined.
+  }];
+}
 
 def Scalarize : Nir_Pass<"nir-scalarize"> {
   let summary = "Splits vector arithmetic, derivatives, subgroup operations and merges";

@@ -79,7 +79,7 @@ Operation *ValueTable::findOrInsert(Operation *op) {
   if (isVisible(entry))
     return entry.op;
   used += !entry.op;
-  entry = {op, hash, uint32_t(blocks.size() - 1)};
+  entry = {op, hash, scope};
   if (used * 2 > entries.size())
     grow();
   return op;

@@ -22,8 +22,12 @@ public:
     uint64_t immediate;
   };
 
-  void enter(mlir::Block *block) { blocks.push_back(block); }
-  void leave() { blocks.pop_back(); }
+  /// Starts the ops of a block, and gives what `leave` needs.
+  uint32_t enter() {
+    isOpen.push_back(true);
+    return std::exchange(scope, isOpen.size() - 1);
+  }
+  void leave(uint32_t outer) { isOpen[std::exchange(scope, outer)] = false; }
 
   mlir::Operation *find(const Key &key);
   /// Gives an op equal to `op`, which is `op` itself if it is the first.
@@ -33,19 +37,20 @@ private:
   struct Entry {
     mlir::Operation *op = nullptr;
     uint32_t hash = 0;
-    uint32_t depth = 0;
+    uint32_t scope = 0;
   };
 
   /// The entry of an equal op, else one that is free to hold it.
   Entry &probe(const Key &key, uint32_t hash, mlir::Operation *like);
   bool isVisible(const Entry &entry) const {
-    return entry.op && entry.depth < blocks.size() && blocks[entry.depth] == entry.op->getBlock();
+    return entry.op && isOpen[entry.scope] && entry.op->getBlock();
   }
   void grow();
 
   std::vector<Entry> entries = std::vector<Entry>(512);
   size_t used = 0;
-  llvm::SmallVector<mlir::Block *, 16> blocks;
+  llvm::SmallVector<bool, 64> isOpen;
+  uint32_t scope = 0;
 };
 
 } // namespace tepui::nir

@@ -1,0 +1,36 @@
+// Assembles SPIR-V text. Linking SPIRV-Tools would add a millisecond to every start of a tool.
+
+#include "tepui/targets/spirv/Import.h"
+
+#include "mlir/IR/Diagnostics.h"
+#include "llvm/Support/DynamicLibrary.h"
+
+#include "spirv-tools/libspirv.h"
+
+using namespace mlir;
+
+std::optional<std::string> tepui::spirv::assemble(StringRef text, Location loc) {
+  std::string error;
+  auto library = llvm::sys::DynamicLibrary::getPermanentLibrary(TEPUI_SPIRV_TOOLS_LIBRARY, &error);
+  if (!library.isValid()) {
+    emitError(loc, "SPIR-V assembly needs SPIRV-Tools: ") << error;
+    return std::nullopt;
+  }
+#define CALL(function) reinterpret_cast<decltype(&function)>(library.getAddressOfSymbol(#function))
+
+  text.consume_front("\xef\xbb\xbf");
+  spv_context context = CALL(spvContextCreate)(SPV_ENV_UNIVERSAL_1_6);
+  spv_binary binary = nullptr;
+  spv_diagnostic problem = nullptr;
+  std::optional<std::string> bytes;
+  if (!CALL(spvTextToBinary)(context, text.data(), text.size(), &binary, &problem))
+    bytes.emplace(reinterpret_cast<const char *>(binary->code), binary->wordCount * 4);
+  else if (problem)
+    emitError(loc, "line ") << problem->position.line + 1 << ": " << StringRef(problem->error);
+  else
+    emitError(loc, "not SPIR-V assembly");
+  CALL(spvBinaryDestroy)(binary);
+  CALL(spvDiagnosticDestroy)(problem);
+  CALL(spvContextDestroy)(context);
+  return bytes;
+}

@@ -1,0 +1,167 @@
+// Checks the framing of a SPIR-V module and indexes it, in one pass.
+
+#include "tepui/targets/spirv/Binary.h"
+
+#include "mlir/IR/Diagnostics.h"
+#include "llvm/ADT/bit.h"
+#include "llvm/Support/Endian.h"
+
+using namespace mlir;
+
+namespace tepui::spirv {
+
+static constexpr size_t kHeaderWords = 5;
+/// From the specification's table of universal limits.
+static constexpr uint32_t kMaxBound = 4194303;
+
+StringRef Instruction::getString(size_t index) const {
+  ArrayRef<uint32_t> rest = from(index);
+  return StringRef(reinterpret_cast<const char *>(rest.data()), rest.size() * 4)
+      .take_until([](char c) { return c == 0; });
+}
+
+std::optional<Binary> Binary::parse(StringRef bytes, Location loc) {
+  auto fail = [&](const Twine &message) {
+    emitError(loc, message);
+    return std::nullopt;
+  };
+  if (bytes.empty())
+    return fail("the file is empty");
+  uint32_t magic = bytes.size() < 4 ? 0 : llvm::support::endian::read32le(bytes.data());
+  if (magic != spv::MagicNumber && llvm::byteswap(magic) != spv::MagicNumber)
+    return fail("not SPIR-V: it does not start with the magic number");
+  if (bytes.size() % 4 || bytes.size() <= kHeaderWords * 4)
+    return fail("the SPIR-V module is cut short");
+
+  Binary binary;
+  std::vector<uint32_t> &words = binary.words;
+  words.resize(bytes.size() / 4);
+  std::memcpy(words.data(), bytes.data(), bytes.size());
+  if (words[0] != spv::MagicNumber)
+    for (uint32_t &word : words)
+      word = llvm::byteswap(word);
+  if (words[1] < 0x10000 || words[1] > 0x106ff)
+    return fail("SPIR-V " + Twine(words[1] >> 16) + "." + Twine(words[1] >> 8 & 0xff) +
+                " is not supported; versions 1.0 to 1.6 are");
+  if (!words[3] || words[3] > kMaxBound)
+    return fail("invalid SPIR-V: the bound on ids is " + Twine(words[3]));
+  binary.ids.resize(words[3]);
+  binary.decorations.reserve(64);
+  binary.decorations.emplace_back();
+
+  Id function = 0;
+  for (size_t offset = kHeaderWords; offset < words.size();) {
+    size_t size = words[offset] >> spv::WordCountShift;
+    if (size > words.size() - offset)
+      return fail("the SPIR-V module is cut short");
+    if (const char *problem = size ? binary.index(binary.at(offset), function) : "has no length")
+      return fail("invalid SPIR-V: the instruction at word " + Twine(offset) + " " + problem);
+    offset += size;
+  }
+  auto isFunction = [&](Id id) { return binary.getDefinition(id).getOp() == Op::OpFunction; };
+  if (function || !llvm::all_of(llvm::make_second_range(binary.calls), isFunction) ||
+      !llvm::all_of(binary.entryPoints, [&](auto &entry) { return isFunction(entry.function); }))
+    return fail("the SPIR-V module is cut short");
+  if (binary.entryPoints.empty())
+    return fail("the SPIR-V module has no entry point, or is cut short");
+  return binary;
+}
+
+bool Binary::decorate(Id id, Decoration decoration) {
+  if (!id || id >= ids.size())
+    return false;
+  if (decoration.kind == spv::Decoration::RelaxedPrecision)
+    return true;
+  hasInvariants |= decoration.kind == spv::Decoration::Invariant;
+  if (decoration.kind == spv::Decoration::Binding)
+    resources.push_back(id);
+  if (decoration.kind == spv::Decoration::BuiltIn) {
+    auto builtIn = spv::BuiltIn(decoration.value);
+    isOpenGl |= builtIn == spv::BuiltIn::VertexId || builtIn == spv::BuiltIn::InstanceId;
+    if (builtIn == spv::BuiltIn::WorkgroupSize)
+      workgroupSize = id;
+  }
+  decoration.next = std::exchange(ids[id].decorations, decorations.size());
+  decorations.push_back(decoration);
+  // Groups could otherwise make the list quadratic in the size of the module.
+  return decorations.size() < 16 * words.size();
+}
+
+const char *Binary::index(Instruction in, Id &function) {
+  bool hasResult, hasType, isKnown = true;
+  spv::HasResultAndType(in.getOp(), &hasResult, &hasType);
+  if (hasResult) {
+    Id id = in[1 + hasType];
+    if (!id || id >= ids.size() || ids[id].definition)
+      return "defines an id twice, or one that is out of bounds";
+    ids[id].definition = getOffset(in);
+  }
+
+  switch (in.getOp()) {
+  case Op::OpName:
+    if (in[1] && in[1] < ids.size())
+      ids[in[1]].name = getOffset(in);
+    break;
+  case Op::OpDecorate:
+    isKnown = decorate(in[1], {Decoration::kWhole, spv::Decoration(in[2]), in[3]});
+    break;
+  case Op::OpMemberDecorate:
+    isKnown = decorate(in[1], {in[2], spv::Decoration(in[3]), in[4]});
+    break;
+  case Op::OpGroupDecorate:
+  case Op::OpGroupMemberDecorate:
+    for (size_t i = 2, step = in.getOp() == Op::OpGroupDecorate ? 1 : 2; i < in.size(); i += step)
+      forEachDecoration(isKnown ? in[1] : 0, [&](Decoration decoration) {
+        decoration.member = step == 2 ? in[i + 1] : Decoration::kWhole;
+        isKnown &= decorate(in[i], decoration);
+      });
+    break;
+  case Op::OpCapability:
+    isOpenGl |= spv::Capability(in[1]) == spv::Capability::AtomicStorage;
+    break;
+  case Op::OpEntryPoint:
+    entryPoints.push_back({spv::ExecutionModel(in[1]), in[2], in.getString(3),
+                           in.from(4 + in.getString(3).size() / 4)});
+    break;
+  case Op::OpExecutionMode:
+  case Op::OpExecutionModeId:
+    isOpenGl |= spv::ExecutionMode(in[2]) == spv::ExecutionMode::OriginLowerLeft;
+    executionModes.push_back(in);
+    break;
+  case Op::OpTypeArray:
+    if (getDefinition(in[3]).getOp() != Op::OpConstant)
+      specLengths.push_back(in[3]);
+    break;
+  case Op::OpFunction:
+    if (std::exchange(function, in[2]))
+      return "starts a function inside another";
+    break;
+  case Op::OpFunctionEnd:
+    function = 0;
+    break;
+  case Op::OpFunctionCall:
+    if (!function)
+      return "is a call outside any function";
+    calls.push_back({ids[function].definition, in[3]});
+    break;
+  default:
+    break;
+  }
+  return isKnown ? nullptr : "decorates an id that is out of bounds";
+}
+
+SmallVector<Id> Binary::getCallees(Id function) const {
+  auto [first, last] =
+      std::equal_range(calls.begin(), calls.end(), std::pair(getInfo(function).definition, Id()),
+                       llvm::less_first());
+  return llvm::to_vector(llvm::make_second_range(llvm::make_range(first, last)));
+}
+
+StringRef getStageName(spv::ExecutionModel model) {
+  static constexpr StringLiteral kNames[] = {"vertex",   "tess-control", "tess-eval", "geometry",
+                                             "fragment", "compute",      "kernel"};
+  return unsigned(model) < std::size(kNames) ? StringRef(kNames[unsigned(model)])
+                                             : StringRef(spv::ExecutionModelToString(model));
+}
+
+} // namespace tepui::spirv

@@ -1,0 +1,127 @@
+// An index of a SPIR-V module: where each id is defined, its decorations, and the entry points.
+
+#ifndef TEPUI_TARGETS_SPIRV_BINARY_H
+#define TEPUI_TARGETS_SPIRV_BINARY_H
+
+#include "mlir/IR/Location.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/SmallVector.h"
+
+#define SPV_ENABLE_UTILITY_CODE
+#include "spirv/unified1/spirv.hpp11"
+
+#include <optional>
+#include <vector>
+
+namespace tepui::spirv {
+
+using Id = uint32_t;
+using spv::Op;
+
+struct Instruction {
+  /// With the opcode first. Empty for an id that nothing defines.
+  llvm::ArrayRef<uint32_t> words;
+
+  spv::Op getOp() const { return spv::Op((*this)[0] & spv::OpCodeMask); }
+  size_t size() const { return words.size(); }
+  /// 0, which is no id, beyond the end.
+  uint32_t operator[](size_t index) const { return index < words.size() ? words[index] : 0; }
+  llvm::ArrayRef<uint32_t> from(size_t index) const {
+    return words.drop_front(std::min(index, words.size()));
+  }
+  llvm::StringRef getString(size_t index) const;
+};
+
+struct Decoration {
+  /// kWhole unless it is a member's.
+  uint32_t member;
+  spv::Decoration kind;
+  uint32_t value;
+  /// The next decoration of the same id, or 0.
+  uint32_t next;
+
+  static constexpr uint32_t kWhole = ~0u;
+};
+
+struct EntryPoint {
+  spv::ExecutionModel model;
+  Id function;
+  llvm::StringRef name;
+  llvm::ArrayRef<Id> interface;
+};
+
+class Binary {
+public:
+  /// Takes either byte order, and keeps no reference to `bytes`. Reports errors at `loc`.
+  static std::optional<Binary> parse(llvm::StringRef bytes, mlir::Location loc);
+  Binary(Binary &&) = default;
+
+  size_t getBound() const { return ids.size(); }
+  Instruction getDefinition(Id id) const { return at(getInfo(id).definition); }
+  /// The empty instruction after the last.
+  Instruction getNext(Instruction instruction) const {
+    return at(instruction.words.end() - words.data());
+  }
+  size_t getOffset(Instruction instruction) const {
+    return instruction.words.data() - words.data();
+  }
+  llvm::StringRef getName(Id id) const { return at(getInfo(id).name).getString(2); }
+
+  template <typename Visit>
+  void forEachDecoration(Id id, Visit visit) const {
+    for (uint32_t index = getInfo(id).decorations; index; index = decorations[index].next)
+      visit(decorations[index]);
+  }
+  /// The operand of a decoration of the whole id, or 0 if it has none.
+  std::optional<uint32_t> getDecoration(Id id, spv::Decoration kind) const {
+    std::optional<uint32_t> value;
+    forEachDecoration(id, [&](const Decoration &decoration) {
+      if (decoration.kind == kind && decoration.member == Decoration::kWhole)
+        value = decoration.value;
+    });
+    return value;
+  }
+
+  /// The functions that `function` calls, once for each call.
+  llvm::SmallVector<Id> getCallees(Id function) const;
+
+  llvm::SmallVector<EntryPoint, 1> entryPoints;
+  llvm::SmallVector<Instruction, 4> executionModes;
+  /// The specialization constants that are lengths of arrays.
+  llvm::SmallVector<Id, 0> specLengths;
+  /// The variables that have a binding.
+  llvm::SmallVector<Id> resources;
+  /// The constant that is decorated as the workgroup size.
+  Id workgroupSize = 0;
+  bool hasInvariants = false;
+  bool isOpenGl = false;
+
+private:
+  struct IdInfo {
+    uint32_t definition = 0, name = 0, decorations = 0;
+  };
+
+  Binary() = default;
+  const IdInfo &getInfo(Id id) const { return ids[id < ids.size() ? id : 0]; }
+  Instruction at(size_t offset) const {
+    if (!offset || offset >= words.size())
+      return {};
+    return {llvm::ArrayRef(&words[offset], words[offset] >> spv::WordCountShift)};
+  }
+  /// Gives what is wrong, or null.
+  const char *index(Instruction instruction, Id &function);
+  bool decorate(Id id, Decoration decoration);
+
+  std::vector<uint32_t> words;
+  std::vector<IdInfo> ids;
+  std::vector<Decoration> decorations;
+  /// Pairs of caller and callee, sorted by caller.
+  std::vector<std::pair<uint32_t, Id>> calls;
+};
+
+/// The name of the stage in messages and tables.
+llvm::StringRef getStageName(spv::ExecutionModel model);
+
+} // namespace tepui::spirv
+
+#endif

@@ -1,0 +1,31 @@
+// Reads SPIR-V into the nir dialect.
+
+#ifndef TEPUI_TARGETS_SPIRV_IMPORT_H
+#define TEPUI_TARGETS_SPIRV_IMPORT_H
+
+#include "tepui/targets/spirv/Binary.h"
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/OwningOpRef.h"
+
+namespace tepui::spirv {
+
+/// Appends a `nir.shader`, with only what the entry point reaches. An error is reported at its
+/// source line if the module has one, else at the location of `module`, and appends nothing.
+mlir::LogicalResult importEntryPoint(const Binary &binary, const EntryPoint &entry,
+                                     mlir::ModuleOp module);
+
+/// A module with a shader for each entry point, or for those called `entry`.
+mlir::OwningOpRef<mlir::ModuleOp> importModule(llvm::StringRef bytes, mlir::Location loc,
+                                               llvm::StringRef entry = {});
+
+/// The entry points called `name`, or all if it is empty. Reports an error if there is none.
+llvm::SmallVector<EntryPoint, 1> findEntryPoints(const Binary &binary, llvm::StringRef name,
+                                                 mlir::Location loc);
+
+/// Turns SPIR-V assembly into a binary module with SPIRV-Tools, which is loaded on first use.
+std::optional<std::string> assemble(llvm::StringRef text, mlir::Location loc);
+
+} // namespace tepui::spirv
+
+#endif

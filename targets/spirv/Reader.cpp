@@ -1,0 +1,311 @@
+// Reads an entry point: its execution modes, its functions, and each instruction by its kind.
+
+#include "tepui/targets/spirv/Reader.h"
+#include "tepui/targets/spirv/Import.h"
+
+#include "spirv/unified1/NonSemanticShaderDebugInfo100.h"
+
+using namespace mlir;
+
+namespace tepui::spirv {
+
+Reader::Reader(const Binary &binary, const EntryPoint &entry, nir::ShaderOp shader)
+    : binary(binary), entry(entry), shader(shader), rewriter(shader.getContext()),
+      constants(shader.getBody()), b(rewriter, shader.getLoc(), &constants),
+      objects(binary.getBound()) {}
+
+void Reader::fail(const Twine &message) {
+  if (!std::exchange(failed, true))
+    emitError(b.loc, message);
+}
+
+void Reader::invalid(const Twine &problem) {
+  if (current.words.empty())
+    return fail("invalid SPIR-V: " + problem);
+  fail("invalid SPIR-V: " + Twine(spv::OpToString(current.getOp())) + " at word " +
+       Twine(binary.getOffset(current)) + " " + problem);
+}
+
+void Reader::unsupported(const Twine &feature) { fail(feature + " is not supported"); }
+
+LogicalResult Reader::read() {
+  rewriter.setInsertionPointToEnd(shader.getBody());
+  openBlocks.push_back(functionBody = shader.getBody());
+  globalsEnd = nir::UndefOp::create(rewriter, b.loc, b.getInt(32));
+  // What feeds an invariant output must be computed alike in every shader.
+  isExact = binary.hasInvariants;
+  if (binary.isOpenGl)
+    shader.setFlags(nir::ShaderFlags::Opengl);
+
+  for (Instruction mode : binary.executionModes)
+    if (mode[1] == entry.function)
+      readExecutionMode(current = mode);
+  current = {};
+  if (binary.workgroupSize && shader.getStage() == nir::Stage::Compute) {
+    Value size = getInts(binary.workgroupSize, 3);
+    readGroupSize({b.extract(size, 0), b.extract(size, 1), b.extract(size, 2)});
+  }
+  for (Id length : binary.specLengths)
+    nir::SpecLengthOp::create(rewriter, b.loc, length, getInts(length, 1));
+  declareOutputs();
+
+  for (Id function : sortFunctions())
+    if (!failed)
+      readFunction(function);
+  globalsEnd->erase();
+  return failure(failed);
+}
+
+void Reader::readGroupSize(ArrayRef<Value> size) {
+  for (auto earlier : llvm::make_early_inc_range(shader.getBody()->getOps<nir::SpecGroupSizeOp>()))
+    earlier.erase();
+  SmallVector<int32_t, 3> known;
+  SmallVector<Value, 3> words;
+  for (Value value : size) {
+    words.push_back(b.convert(nir::Alu::U2U, b.getInt(32), value));
+    if (std::optional<uint64_t> constant = nir::getConstant(words.back()))
+      known.push_back(*constant);
+  }
+  if (known.size() < 3)
+    nir::SpecGroupSizeOp::create(rewriter, b.loc, words[0], words[1], words[2]);
+  else if (check(*llvm::min_element(known) > 0, "has a workgroup size that is not positive"))
+    shader.setGroupSize(known);
+}
+
+void Reader::readExecutionMode(Instruction in) {
+  using Flags = nir::ShaderFlags;
+  using Mode = spv::ExecutionMode;
+  using nir::Primitive;
+  auto set = [&](Flags flag) { shader.setFlags(shader.getFlags() | flag); };
+  // clang-format off
+  switch (Mode(in[2])) {
+  case Mode::OriginLowerLeft: return set(Flags::OriginLowerLeft);
+  case Mode::PixelCenterInteger: return set(Flags::PixelCenterInteger);
+  case Mode::EarlyFragmentTests: return set(Flags::EarlyFragmentTests);
+  case Mode::DepthGreater: return set(Flags::DepthGreater);
+  case Mode::DepthLess: return set(Flags::DepthLess);
+  case Mode::DepthUnchanged: return set(Flags::DepthUnchanged);
+  case Mode::PostDepthCoverage: return set(Flags::PostDepthCoverage);
+  case Mode::PointMode: return set(Flags::PointMode);
+  case Mode::VertexOrderCw: return set(Flags::Clockwise);
+  case Mode::VertexOrderCcw: return set(Flags::Counterclockwise);
+  case Mode::DerivativeGroupQuadsKHR: return set(Flags::DerivativeQuads);
+  case Mode::DerivativeGroupLinearKHR: return set(Flags::DerivativeLinear);
+  case Mode::Xfb: return set(Flags::TransformFeedback);
+  case Mode::InputPoints: return shader.setInputPrimitive(Primitive::Points);
+  case Mode::InputLines: return shader.setInputPrimitive(Primitive::Lines);
+  case Mode::InputLinesAdjacency: return shader.setInputPrimitive(Primitive::LinesAdjacency);
+  case Mode::Triangles: return shader.setInputPrimitive(Primitive::Triangles);
+  case Mode::InputTrianglesAdjacency: return shader.setInputPrimitive(Primitive::TrianglesAdjacency);
+  case Mode::Quads: return shader.setInputPrimitive(Primitive::Quads);
+  case Mode::Isolines: return shader.setInputPrimitive(Primitive::Isolines);
+  case Mode::OutputPoints: return shader.setOutputPrimitive(Primitive::Points);
+  case Mode::OutputLineStrip: return shader.setOutputPrimitive(Primitive::LineStrip);
+  case Mode::OutputTriangleStrip: return shader.setOutputPrimitive(Primitive::TriangleStrip);
+  case Mode::SpacingEqual: return shader.setSpacing(nir::Spacing::Equal);
+  case Mode::SpacingFractionalEven: return shader.setSpacing(nir::Spacing::FractionalEven);
+  case Mode::SpacingFractionalOdd: return shader.setSpacing(nir::Spacing::FractionalOdd);
+  case Mode::OutputVertices: return shader.setOutputVertices(in[3]);
+  case Mode::Invocations: return shader.setInvocations(in[3]);
+  case Mode::SubgroupSize: return shader.setSubgroupSize(in[3]);
+  case Mode::LocalSize: return readGroupSize({b.i32(in[3]), b.i32(in[4]), b.i32(in[5])});
+  case Mode::LocalSizeId:
+    return readGroupSize({getInts(in[3], 1), getInts(in[4], 1), getInts(in[5], 1)});
+  // clang-format on
+  case Mode::DenormPreserve:
+  case Mode::DenormFlushToZero:
+    // Both targets keep the subnormals of other widths.
+    if (in[3] == 32)
+      set(Mode(in[2]) == Mode::DenormPreserve ? Flags::DenormPreserve : Flags::DenormFlush);
+    else if (Mode(in[2]) == Mode::DenormFlushToZero)
+      unsupported("flushing subnormals of " + Twine(in[3]) + " bits");
+    [[fallthrough]];
+  case Mode::SignedZeroInfNanPreserve:
+  case Mode::FPFastMathDefault:
+  case Mode::ContractionOff:
+    isExact = true;
+    return;
+  // These ask for what is always done, or only permit something.
+  case Mode::OriginUpperLeft:
+  case Mode::DepthReplacing:
+  case Mode::StencilRefReplacingEXT:
+  case Mode::RoundingModeRTE:
+  case Mode::SubgroupUniformControlFlowKHR:
+  case Mode::MaximallyReconvergesKHR:
+  case Mode::StencilRefUnchangedFrontAMD:
+  case Mode::StencilRefUnchangedBackAMD:
+    return;
+  default:
+    unsupported(Twine("the execution mode ") + spv::ExecutionModeToString(Mode(in[2])));
+  }
+}
+
+/// The functions that the entry point reaches, each after those that it calls.
+SmallVector<Id> Reader::sortFunctions() {
+  SmallVector<Id> sorted;
+  llvm::SmallDenseMap<Id, bool> isDone;
+  SmallVector<std::pair<Id, bool>> stack = {{entry.function, false}};
+  while (!stack.empty()) {
+    auto [function, isLeaving] = stack.pop_back_val();
+    auto [state, isNew] = isDone.try_emplace(function, false);
+    if (isLeaving) {
+      state->second = true;
+      sorted.push_back(function);
+    } else if (isNew) {
+      stack.push_back({function, true});
+      for (Id callee : binary.getCallees(function))
+        stack.push_back({callee, false});
+    } else if (!state->second) {
+      fail("the function '" + binary.getName(function) + "' calls itself, which a shader may not");
+    }
+  }
+  return sorted;
+}
+
+void Reader::readFunction(Id id) {
+  current = binary.getDefinition(id);
+  b.loc = shader.getLoc();
+  const TypeInfo &result = getType(current[1]);
+  functionBody = shader.getBody();
+  rewriter.setInsertionPointToEnd(functionBody);
+  nir::FuncOp function;
+  if (id != entry.function) {
+    StringRef name = binary.getName(id).take_until([](char c) { return c == '('; });
+    function = nir::FuncOp::create(rewriter, b.loc, (name + "." + Twine(id)).str(),
+                                   rewriter.getFunctionType({}, {}));
+    functions[id] = function;
+    openBlocks.push_back(functionBody = rewriter.createBlock(&function.getRegion()));
+  }
+
+  Instruction in = binary.getNext(current);
+  for (; in.getOp() != Op::OpLabel && !failed; in = binary.getNext(in)) {
+    current = in;
+    if (in.getOp() == Op::OpFunctionEnd)
+      return fail("the function '" + binary.getName(id) + "' has no body");
+    if (in.getOp() != Op::OpFunctionParameter || !check(function, "belongs to an entry point"))
+      continue;
+    Leaves leaves;
+    for (Type type : getType(in[1]).leaves)
+      leaves.push_back(functionBody->addArgument(type, b.loc));
+    define(in, leaves);
+  }
+  if (function)
+    function.setType(rewriter.getFunctionType(functionBody->getArgumentTypes(), result.leaves));
+  readBody(*this, in);
+  openBlocks.truncate(1);
+}
+
+void Reader::readCall(Instruction in) {
+  nir::FuncOp callee = functions.lookup(in[3]);
+  Leaves args;
+  for (Id arg : in.from(4))
+    args.append(getLeaves(arg));
+  if (!check(callee && ValueRange(args).getTypes() == callee.getType().getInputs(),
+             "does not match the parameters of its function"))
+    return;
+  auto call = nir::CallOp::create(rewriter, b.loc, callee.getType().getResults(),
+                                  FlatSymbolRefAttr::get(callee.getSymNameAttr()), args);
+  define(in, Leaves(call.getResults()));
+}
+
+void Reader::setLine(Id file, uint32_t line, uint32_t column) {
+  b.loc =
+      FileLineColLoc::get(b.getContext(), binary.getDefinition(file).getString(2), line, column);
+}
+
+void Reader::readExtended(Instruction in) {
+  StringRef set = binary.getDefinition(in[3]).getString(2);
+  if (set == "GLSL.std.450")
+    return readGlsl(in);
+  if (set == "NonSemantic.Shader.DebugInfo.100" && in[4] == NonSemanticShaderDebugInfo100DebugLine)
+    return setLine(binary.getDefinition(in[5])[5], getLiteral(in[6]), getLiteral(in[8]));
+  if (!set.starts_with("NonSemantic.") && !set.contains("DebugInfo"))
+    unsupported("the extended instruction set " + set);
+}
+
+void Reader::readInstruction(Instruction in) {
+  current = in;
+  bool isPrecise = isExact;
+  binary.forEachDecoration(in[2], [&](const Decoration &decoration) {
+    isPrecise |= decoration.kind == spv::Decoration::NoContraction ||
+                 decoration.kind == spv::Decoration::FPFastMathMode;
+  });
+  b.exactness = isPrecise ? nir::AluFlags::Exact : nir::AluFlags::None;
+  if (readMemory(in) || readComposite(in) || readArithmetic(in) || readImageOp(in) ||
+      readSubgroup(in) || readConstant(in))
+    return;
+
+  switch (in.getOp()) {
+  case Op::OpNop:
+  case Op::OpAssumeTrueKHR:
+  case Op::OpLifetimeStart:
+  case Op::OpLifetimeStop:
+    return;
+  case Op::OpLine:
+    return setLine(in[1], in[2], in[3]);
+  case Op::OpNoLine:
+    b.loc = shader.getLoc();
+    return;
+  case Op::OpExtInst:
+  case Op::OpExtInstWithForwardRefsKHR:
+    return readExtended(in);
+  case Op::OpFunctionCall:
+    return readCall(in);
+  case Op::OpDemoteToHelperInvocation:
+    b.make<nir::DiscardOp>(nir::Discard::Demote, b.boolean(true));
+    return;
+  case Op::OpIsHelperInvocationEXT:
+    return define(in, b.make<nir::IsHelperOp>(b.getInt(1)));
+  case Op::OpEmitVertex:
+  case Op::OpEmitStreamVertex:
+    b.make<nir::EmitVertexOp>(in[1] ? getLiteral(in[1]) : 0);
+    return;
+  case Op::OpEndPrimitive:
+  case Op::OpEndStreamPrimitive:
+    b.make<nir::EndPrimitiveOp>(in[1] ? getLiteral(in[1]) : 0);
+    return;
+  default:
+    unsupported(Twine("the instruction ") + spv::OpToString(in.getOp()) + " (opcode " +
+                Twine(unsigned(in.getOp())) + ")");
+  }
+}
+
+LogicalResult importEntryPoint(const Binary &binary, const EntryPoint &entry, ModuleOp module) {
+  // The first six stages have SPIR-V's numbers.
+  if (entry.model > spv::ExecutionModel::GLCompute)
+    return emitError(module.getLoc(), "the ")
+           << getStageName(entry.model) << " stage is not supported";
+  module.getContext()->getOrLoadDialect<nir::NirDialect>();
+  OpBuilder builder = OpBuilder::atBlockEnd(module.getBody());
+  auto shader =
+      nir::ShaderOp::create(builder, module.getLoc(), entry.name, nir::Stage(entry.model));
+  if (succeeded(Reader(binary, entry, shader).read()))
+    return success();
+  shader.erase();
+  return failure();
+}
+
+SmallVector<EntryPoint, 1> findEntryPoints(const Binary &binary, StringRef name, Location loc) {
+  auto found = llvm::filter_to_vector<1>(
+      binary.entryPoints, [&](auto &entry) { return name.empty() || entry.name == name; });
+  if (found.empty()) {
+    InFlightDiagnostic error = emitError(loc, "no entry point is called '")
+                               << name << "'; there is";
+    for (const EntryPoint &entry : binary.entryPoints)
+      error << " '" << entry.name << "'";
+  }
+  return found;
+}
+
+OwningOpRef<ModuleOp> importModule(StringRef bytes, Location loc, StringRef entry) {
+  std::optional<Binary> binary = Binary::parse(bytes, loc);
+  if (!binary)
+    return nullptr;
+  OwningOpRef<ModuleOp> module = ModuleOp::create(loc);
+  for (const EntryPoint &found : findEntryPoints(*binary, entry, loc))
+    if (mlir::failed(importEntryPoint(*binary, found, *module)))
+      return nullptr;
+  return module->getBody()->empty() ? nullptr : std::move(module);
+}
+
+} // namespace tepui::spirv

@@ -1,0 +1,230 @@
+// The state of reading one entry point. Each group of methods has a file of its own.
+
+#ifndef TEPUI_TARGETS_SPIRV_READER_H
+#define TEPUI_TARGETS_SPIRV_READER_H
+
+#include "tepui/targets/spirv/Binary.h"
+#include "tepui/transforms/nir/Builder.h"
+
+#include "llvm/Support/Allocator.h"
+
+#include <map>
+
+namespace tepui::spirv {
+
+using llvm::ArrayRef;
+using llvm::SmallVector;
+using llvm::SmallVectorImpl;
+using mlir::Type;
+using mlir::Value;
+
+/// A composite value is the list of its leaves: scalars, vectors, columns, pointers and handles.
+using Leaves = SmallVector<Value, 8>;
+
+struct TypeInfo {
+  Op op = Op::OpNop;
+  /// As it is in memory. Null for void.
+  Type type;
+  /// The members of a structure, or the one type that an array, matrix, vector or pointer has.
+  ArrayRef<const TypeInfo *> elements;
+  /// The types of its leaves. A sampled image has two.
+  ArrayRef<Type> leaves;
+  Id id = 0;
+  uint32_t depth = 0;
+  /// Too large for a list of leaves, or of unknown length: a value is a pointer to a copy.
+  bool inMemory = false;
+  bool isSigned = false;
+
+  const TypeInfo &getElement(uint32_t index) const {
+    return *elements[op == Op::OpTypeStruct ? index : 0];
+  }
+};
+
+/// An access chain, which becomes an op only where it is used.
+struct Pointer {
+  /// Null for a system value or a block of inputs or outputs, which `variable` then names.
+  Value base;
+  Id variable = 0;
+  ArrayRef<Value> indices;
+  /// With the layout of matrices, which the SPIR-V type lacks.
+  Type pointee;
+  nir::Mode mode = nir::Mode::Function;
+  nir::Access access = nir::Access::None;
+};
+
+/// What an id stands for. A texel pointer has the image, coordinate and sample as its leaves.
+struct Object {
+  const TypeInfo *type = nullptr;
+  ArrayRef<Value> leaves;
+  const Pointer *pointer = nullptr;
+};
+
+/// The first error is kept, and reading stops after the instruction that raised it. Until then
+/// every accessor gives something of the type that was asked for, so callers need not check.
+class Reader {
+public:
+  Reader(const Binary &binary, const EntryPoint &entry, nir::ShaderOp shader);
+  mlir::LogicalResult read();
+
+private:
+  friend class FunctionReader;
+
+  // Reader.cpp
+  void fail(const llvm::Twine &message);
+  void invalid(const llvm::Twine &problem);
+  void unsupported(const llvm::Twine &feature);
+  bool check(bool condition, const char *problem) {
+    if (LLVM_UNLIKELY(!condition))
+      invalid(problem);
+    return condition;
+  }
+  void readExecutionMode(Instruction in);
+  void readGroupSize(ArrayRef<Value> size);
+  SmallVector<Id> sortFunctions();
+  void readFunction(Id id);
+  void readCall(Instruction in);
+  void readInstruction(Instruction in);
+  void readExtended(Instruction in);
+  void setLine(Id file, uint32_t line, uint32_t column);
+  template <typename T>
+  ArrayRef<T> keep(ArrayRef<T> items) {
+    return items.copy(allocator);
+  }
+
+  // Types.cpp
+  const TypeInfo &getType(Id id);
+  Type getNumericType(Id id);
+  void readType(Instruction in, TypeInfo &info);
+  void readStruct(Instruction in, TypeInfo &info);
+  Type readImage(Instruction in);
+  void findLeaves(TypeInfo &info);
+  nir::Mode getMode(spv::StorageClass storage, const TypeInfo &pointee);
+
+  // Values.cpp
+  const Object &getObject(Id id);
+  Leaves getLeaves(Id id, const TypeInfo *expected = nullptr);
+  /// A scalar or vector, of this type if one is given.
+  Value getValue(Id id, Type expected = {});
+  /// Of any width, with `count` components unless that is 0.
+  Value getFloats(Id id, unsigned count = 0) { return getNumbers(id, count, true); }
+  Value getInts(Id id, unsigned count = 0) { return getNumbers(id, count, false); }
+  Value getNumbers(Id id, unsigned count, bool isFloat);
+  /// Integers converted to 32 bits.
+  Value getWords(Id id, unsigned count = 1, bool isSigned = false);
+  /// The value of an integer constant; a specialization constant gives its default.
+  uint32_t getLiteral(Id id);
+  /// Defines the result of `in`.
+  void define(Instruction in, ArrayRef<Value> leaves);
+  void readGlobal(Instruction in);
+  bool readConstant(Instruction in);
+  bool flattenConstant(Id id, SmallVectorImpl<int64_t> &bits);
+  bool readComposite(Instruction in);
+  Leaves construct(const TypeInfo &type, ArrayRef<Id> parts);
+  Leaves extractOrInsert(Id composite, ArrayRef<uint32_t> path, Id inserted);
+  /// `value`, where the insertion point can see it.
+  Value use(Value value) {
+    return value.getParentBlock() == rewriter.getInsertionBlock() ? value : useFromOutside(value);
+  }
+  Value useFromOutside(Value value);
+  Value createLocal(Type type);
+  void markNonUniform(Id id);
+
+  // Variables.cpp
+  struct Qualifiers;
+  /// A variable or a system value. With neither, it is whether the fragment is a helper.
+  struct Root {
+    Value var;
+    std::optional<nir::SystemValue> systemValue;
+  };
+  void readVariable(Instruction in);
+  void initialize(Instruction in, const Pointer &pointer);
+  Root getRoot(Id variable, uint32_t member);
+  Root createRoot(Id variable, Qualifiers qualifiers, const TypeInfo &info, Type type,
+                  nir::Mode mode);
+  bool isPerVertex(const Qualifiers &qualifiers, nir::Mode mode);
+  bool isAliased(Id variable);
+  void declareOutputs();
+
+  // Memory.cpp
+  bool readMemory(Instruction in);
+  Pointer getPointer(Id id);
+  Pointer pointTo(Value pointer);
+  void definePointer(Instruction in, const Pointer &pointer);
+  void readAccessChain(Instruction in, bool stepsFirst);
+  Pointer select(Pointer pointer, ArrayRef<Value> indices);
+  /// The nir pointer; or, for a system value, null and the value.
+  Value materialize(const Pointer &pointer, Value *systemValue = nullptr);
+  void forEachLeaf(const Pointer &pointer, llvm::function_ref<void(const Pointer &)> visit);
+  Leaves load(const Pointer &pointer, const TypeInfo &type);
+  void store(const Pointer &pointer, const TypeInfo &type, ArrayRef<Value> leaves);
+  void readAtomic(Instruction in, nir::Atomic kind);
+  void emitBarrier(nir::Scope execution, Id scope, uint32_t semantics);
+  nir::Scope getScope(Id id);
+
+  // Arithmetic.cpp
+  bool readArithmetic(Instruction in);
+  /// An op on these ids, once they are found to fit its signature.
+  Value applyChecked(nir::Alu opcode, ArrayRef<Id> ids, bool swaps = false);
+  Value readFormula(Instruction in);
+  Value readConversion(Instruction in, nir::Alu opcode);
+  Value readBitcast(Type type, Value source);
+  Value readDotProduct(Instruction in);
+  bool readAggregate(Instruction in);
+  Leaves getColumns(Id id);
+  Value combineColumns(ArrayRef<Value> columns, Value weights);
+
+  // Glsl.cpp
+  void readGlsl(Instruction in);
+  Value readGlslFormula(Instruction in);
+
+  // Images.cpp
+  bool readImageOp(Instruction in);
+  void readTex(Instruction in, nir::Tex kind, unsigned traits);
+  void readImageQuery(Instruction in, nir::Tex kind);
+  void readStorageImage(Instruction in);
+  void readTexelPointer(Instruction in);
+  nir::Access readImageOperands(Instruction in, size_t at, nir::TexArgs &args);
+  /// Null after an error.
+  Value getImage(Id id, Value *sampler = nullptr);
+  Value getCoord(Id id, unsigned count, bool isFloat);
+  Value getTexelCoord(Id id, Value image);
+  SmallVector<Type, 2> getTexelTypes(Instruction in, Value image, unsigned count, bool isSparse);
+  void defineTexel(Instruction in, mlir::Operation *op);
+
+  // Subgroups.cpp
+  bool readSubgroup(Instruction in);
+  Value readSubgroupValue(Instruction in);
+
+  const Binary &binary;
+  const EntryPoint &entry;
+  nir::ShaderOp shader;
+  mlir::IRRewriter rewriter;
+  nir::ConstantPool constants;
+  nir::Builder b;
+  llvm::BumpPtrAllocator allocator;
+
+  std::vector<Object> objects;
+  llvm::DenseMap<std::pair<Id, uint32_t>, Root> roots;
+  llvm::DenseMap<Id, nir::FuncOp> functions;
+  /// How many variables have each set and binding.
+  std::map<std::pair<std::optional<uint32_t>, std::optional<uint32_t>>, unsigned> bindingUsers;
+  /// Variables and specialization constants go before this op.
+  mlir::Operation *globalsEnd = nullptr;
+  /// The blocks around the insertion point, the shader's body first.
+  SmallVector<mlir::Block *, 16> openBlocks;
+  mlir::Block *functionBody = nullptr;
+  /// The variables that carry values out of the regions that define them.
+  llvm::DenseMap<Value, Value> spills;
+  /// Whether every float operation is exact.
+  bool isExact = false;
+  unsigned globalDepth = 0;
+  Instruction current;
+  bool failed = false;
+};
+
+/// Reads the blocks of a function, from `label`, as structured control flow.
+void readBody(Reader &reader, Instruction label);
+
+} // namespace tepui::spirv
+
+#endif

@@ -1,0 +1,241 @@
+// Reads SPIR-V types, each when it is first needed.
+
+#include "tepui/targets/spirv/Reader.h"
+
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace mlir;
+
+namespace tepui::spirv {
+
+/// A value with more leaves stays in memory, so that no instruction makes unbounded code.
+static constexpr uint64_t kMaxLeaves = 1024;
+
+const TypeInfo &Reader::getType(Id id) {
+  Instruction in = binary.getDefinition(id);
+  if (in.size() && objects[id].type && objects[id].type->id == id)
+    return *objects[id].type;
+
+  auto *info = new (allocator) TypeInfo{in.getOp()};
+  llvm::SaveAndRestore depth(globalDepth, globalDepth + 1);
+  if (!in.size() || in[1] != id)
+    invalid("needs a type, which %" + Twine(id) + " is not");
+  else if (globalDepth <= nir::kMaxNesting && !failed)
+    readType(in, *info);
+  for (const TypeInfo *element : info->elements)
+    info->depth = std::max(info->depth, element->depth + 1);
+  if (std::max(globalDepth, info->depth) > nir::kMaxNesting)
+    fail("a type contains itself, or is nested more than " + Twine(nir::kMaxNesting) + " deep");
+  if (failed)
+    *info = {Op::OpTypeInt, b.getInt(32)};
+  findLeaves(*info);
+  if (!failed) {
+    info->id = id;
+    objects[id].type = info;
+  }
+  return *info;
+}
+
+Type Reader::getNumericType(Id id) {
+  const TypeInfo &info = getType(id);
+  bool isNumeric = info.op >= Op::OpTypeBool && info.op <= Op::OpTypeVector;
+  return check(isNumeric, "needs a scalar or vector type") ? info.type : b.getInt(32);
+}
+
+void Reader::findLeaves(TypeInfo &info) {
+  SmallVector<Type> leaves;
+  if (auto combined = dyn_cast_or_null<nir::SampledImageType>(info.type)) {
+    leaves = {combined.getImage(), nir::SamplerType::get(b.getContext())};
+  } else if (isa_and_nonnull<nir::ArrayType, nir::StructType, nir::MatrixType>(info.type)) {
+    uint32_t count = nir::getNumElements(info.type);
+    info.inMemory =
+        info.op != Op::OpTypeStruct &&
+        (!count || count * std::max<uint64_t>(info.elements[0]->leaves.size(), 1) > kMaxLeaves);
+    for (uint32_t i = 0; i < count && !info.inMemory; ++i) {
+      llvm::append_range(leaves, info.getElement(i).leaves);
+      info.inMemory = info.getElement(i).inMemory || leaves.size() > kMaxLeaves;
+    }
+    if (info.inMemory)
+      leaves = {nir::PointerType::get(info.type, nir::Mode::Function)};
+  } else if (info.type) {
+    leaves = {info.type};
+  }
+  info.leaves = keep<Type>(leaves);
+}
+
+void Reader::readType(Instruction in, TypeInfo &info) {
+  MLIRContext *context = b.getContext();
+  auto readElement = [&](Id id) {
+    const TypeInfo *element = &getType(id);
+    info.elements = keep<const TypeInfo *>(element);
+    info.isSigned = element->isSigned;
+    return check(bool(element->type), "uses a type that contains void") ? element->type
+                                                                        : b.getInt(32);
+  };
+
+  switch (in.getOp()) {
+  case Op::OpTypeVoid:
+    return;
+  case Op::OpTypeBool:
+    info.type = b.getInt(1);
+    return;
+  case Op::OpTypeInt:
+    if (!llvm::is_contained({8u, 16u, 32u, 64u}, in[2]))
+      return unsupported("an integer of " + Twine(in[2]) + " bits");
+    info.type = b.getInt(in[2]);
+    info.isSigned = in[3];
+    return;
+  case Op::OpTypeFloat:
+    if (!llvm::is_contained({16u, 32u, 64u}, in[2]) || in.size() > 3)
+      return unsupported("a float that is not IEEE half, single or double");
+    info.type = b.getFloat(in[2]);
+    return;
+  case Op::OpTypeVector:
+    if (Type scalar = readElement(in[2]);
+        check(nir::isScalar(scalar) && in[3] >= 2 && in[3] <= nir::kMaxComponents,
+              "uses an invalid vector type"))
+      info.type = nir::getVectorType(scalar, in[3]);
+    return;
+  case Op::OpTypeMatrix:
+    if (auto column = dyn_cast<VectorType>(readElement(in[2]));
+        check(column && nir::isFloat(column) && column.getNumElements() <= 4 && in[3] >= 2 &&
+                  in[3] <= 4,
+              "uses an invalid matrix type"))
+      info.type = nir::MatrixType::get(context, column, in[3], 0, false);
+    return;
+  case Op::OpTypeArray:
+  case Op::OpTypeRuntimeArray: {
+    bool isSized = in.getOp() == Op::OpTypeArray;
+    bool isKnown = isSized && binary.getDefinition(in[3]).getOp() == Op::OpConstant;
+    uint32_t length = isKnown ? getLiteral(in[3]) : 0;
+    check(!isKnown || int32_t(length) > 0, "uses an array whose length is not positive");
+    uint32_t stride = binary.getDecoration(in[1], spv::Decoration::ArrayStride).value_or(0);
+    info.type = nir::ArrayType::get(context, readElement(in[2]), length, stride,
+                                    isSized && !isKnown ? in[3] : 0);
+    return;
+  }
+  case Op::OpTypeStruct:
+    return readStruct(in, info);
+  case Op::OpTypePointer: {
+    auto storage = spv::StorageClass(in[2]);
+    if (storage == spv::StorageClass::PhysicalStorageBuffer)
+      return unsupported("the capability PhysicalStorageBufferAddresses");
+    Type pointee = readElement(in[3]);
+    info.type = nir::PointerType::get(pointee, getMode(storage, *info.elements[0]));
+    return;
+  }
+  case Op::OpTypeImage:
+    info.type = readImage(in);
+    return;
+  case Op::OpTypeSampler:
+    info.type = nir::SamplerType::get(context);
+    return;
+  case Op::OpTypeSampledImage:
+    if (auto image = dyn_cast<nir::ImageType>(readElement(in[2]));
+        check(bool(image), "uses a sampled image without an image"))
+      info.type = nir::SampledImageType::get(context, image);
+    return;
+  default:
+    unsupported(Twine("the type ") + spv::OpToString(in.getOp()));
+  }
+}
+
+/// SPIR-V puts the layout of a matrix on the member that holds it, through any arrays.
+static Type withMatrixLayout(Type type, uint32_t stride, bool rowMajor) {
+  if (auto array = dyn_cast<nir::ArrayType>(type))
+    return nir::ArrayType::get(type.getContext(),
+                               withMatrixLayout(array.getElement(), stride, rowMajor),
+                               array.getLength(), array.getStride(), array.getSpec());
+  auto matrix = dyn_cast<nir::MatrixType>(type);
+  return matrix ? nir::MatrixType::get(type.getContext(), matrix.getColumn(), matrix.getColumns(),
+                                       stride, rowMajor)
+                : type;
+}
+
+void Reader::readStruct(Instruction in, TypeInfo &info) {
+  size_t count = in.from(2).size();
+  SmallVector<uint32_t, 16> offsets(count, nir::kNone), strides(count);
+  SmallVector<bool, 16> rowMajor(count);
+  binary.forEachDecoration(in[1], [&](const Decoration &decoration) {
+    if (decoration.member >= count)
+      return;
+    if (decoration.kind == spv::Decoration::Offset)
+      offsets[decoration.member] = decoration.value;
+    else if (decoration.kind == spv::Decoration::MatrixStride)
+      strides[decoration.member] = decoration.value;
+    else if (decoration.kind == spv::Decoration::RowMajor)
+      rowMajor[decoration.member] = true;
+  });
+  if (llvm::is_contained(offsets, nir::kNone))
+    offsets.clear();
+
+  SmallVector<const TypeInfo *, 16> elements;
+  SmallVector<Type, 16> members;
+  for (auto [i, id] : llvm::enumerate(in.from(2))) {
+    elements.push_back(&getType(id));
+    Type type = elements.back()->type;
+    if (!check(bool(type), "uses a type that contains void"))
+      return;
+    members.push_back(strides[i] ? withMatrixLayout(type, strides[i], rowMajor[i]) : type);
+  }
+  info.elements = keep<const TypeInfo *>(elements);
+  info.type = nir::StructType::get(b.getContext(), members, offsets);
+}
+
+Type Reader::readImage(Instruction in) {
+  const TypeInfo &sampled = getType(in[2]);
+  std::optional<nir::Dim> dim = nir::symbolizeDim(in[3]);
+  std::optional<nir::Format> format = nir::symbolizeFormat(in[8]);
+  bool isInteger = sampled.op == Op::OpTypeInt;
+  if (!dim || !format || !(isInteger || isa_and_nonnull<Float16Type, Float32Type>(sampled.type))) {
+    unsupported(Twine("this kind of ") + spv::DimToString(spv::Dim(in[3])) + " image");
+    return {};
+  }
+  // The format decides how integers are read, whatever the sampled type says.
+  bool isSigned = *format == nir::Format::Unknown
+                      ? sampled.isSigned
+                      : *format <= nir::Format::R8i || *format == nir::Format::R64i;
+  Type texel =
+      isInteger ? rewriter.getIntegerType(nir::getWidth(sampled.type), isSigned) : sampled.type;
+  nir::ImageFlags flags = nir::ImageFlags::None;
+  flags = bitEnumSet(flags, nir::ImageFlags::Arrayed, in[5] && *dim != nir::Dim::Subpass);
+  flags = bitEnumSet(flags, nir::ImageFlags::Multisampled, in[6]);
+  flags = bitEnumSet(flags, nir::ImageFlags::Storage, in[7] == 2 || *dim == nir::Dim::Subpass);
+  return nir::ImageType::get(b.getContext(), *dim, texel, flags, *format);
+}
+
+nir::Mode Reader::getMode(spv::StorageClass storage, const TypeInfo &pointee) {
+  using Class = spv::StorageClass;
+  // clang-format off
+  switch (storage) {
+  case Class::Function: return nir::Mode::Function;
+  case Class::Private: return nir::Mode::Private;
+  case Class::Input: return nir::Mode::Input;
+  case Class::Output: return nir::Mode::Output;
+  case Class::Workgroup: return nir::Mode::Shared;
+  case Class::PushConstant: return nir::Mode::PushConstant;
+  case Class::StorageBuffer: return nir::Mode::Ssbo;
+  case Class::AtomicCounter: return nir::Mode::AtomicCounter;
+  // A texel pointer never becomes a nir pointer.
+  case Class::Image: return nir::Mode::Global;
+  // clang-format on
+  case Class::UniformConstant:
+    return isa_and_nonnull<nir::ImageType, nir::SamplerType, nir::SampledImageType>(
+               pointee.type ? nir::stripArrays(pointee.type) : Type())
+               ? nir::Mode::Handle
+               : nir::Mode::Uniform;
+  case Class::Uniform: {
+    // Only the variable's own type tells the two apart; access chains keep the variable's mode.
+    const TypeInfo *block = &pointee;
+    while (block->op == Op::OpTypeArray || block->op == Op::OpTypeRuntimeArray)
+      block = block->elements[0];
+    return binary.getDecoration(block->id, spv::Decoration::BufferBlock) ? nir::Mode::Ssbo
+                                                                         : nir::Mode::Ubo;
+  }
+  default:
+    unsupported(Twine("the storage class ") + spv::StorageClassToString(storage));
+    return nir::Mode::Private;
+  }
+}
+
+} // namespace tepui::spirv
