@@ -2,6 +2,7 @@
 
 #include "tepui/conversions/nir_to_dxil/Steps.h"
 #include "tepui/transforms/dxil/Passes.h"
+#include "tepui/transforms/nir/Pointers.h"
 
 using namespace mlir;
 using tepui::nir::Mode;
@@ -85,8 +86,7 @@ Binder::Binder(nir::ShaderOp source, ShaderOp shader, const Options &options,
                const Inventory &inventory)
     : source(source), shader(shader), options(options), builder(shader.getContext()) {
   for (nir::VarOp variable : inventory.variables)
-    if (!variable.has(VarFlags::NonWritable) &&
-        (variable.getMode() == Mode::Ssbo || variable.getMode() == Mode::AtomicCounter))
+    if (!variable.has(VarFlags::NonWritable) && variable.getMode() == Mode::Ssbo)
       writable.insert(getSetAndBinding(variable));
 }
 
@@ -156,16 +156,15 @@ FailureOr<Resource> Binder::describe(nir::VarOp variable, Type type) {
 /// OpenGL numbers each kind of binding apart, so each gets a set.
 static uint32_t getOpenGlSet(nir::VarOp variable) {
   auto image = dyn_cast<nir::ImageType>(nir::stripArrays(variable.getPointee()));
-  return variable.getMode() == Mode::AtomicCounter ? 3
-         : variable.getMode() == Mode::Ssbo        ? 2
-                                                   : image && image.isStorage();
+  if (variable.getMode() == Mode::Ssbo)
+    return variable.getSet() == kAtomicCounterSet ? kAtomicCounterSet : 2;
+  return image && image.isStorage();
 }
 
 LogicalResult Binder::place(nir::VarOp variable, Resource &resource) {
   if (resource.binding == nir::kNone)
     return emitError(variable.getLoc()) << "the resource '" << resource.name << "' has no binding";
-  bool isArray =
-      isa<nir::ArrayType>(variable.getPointee()) && variable.getMode() != Mode::AtomicCounter;
+  bool isArray = isa<nir::ArrayType>(variable.getPointee());
   for (Type type = variable.getPointee(); isArray && isa<nir::ArrayType>(type);
        type = nir::getElementType(type)) {
     uint32_t length = nir::getNumElements(type);
@@ -239,8 +238,7 @@ Value Binder::getHandle(ResourceOp resource, uint32_t index) {
 
 LogicalResult Binder::convertDescriptor(nir::DescriptorOp op, Emitter &e) {
   auto variable = op.getVar().getDefiningOp<nir::VarOp>();
-  if (!variable)
-    return emitError(op.getLoc(), "DXIL cannot express a choice between resource variables");
+
   FailureOr<Resource> described = describe(variable, op.getType());
   if (failed(described))
     return failure();
@@ -296,32 +294,6 @@ Value Binder::getWords(Mode mode) {
   return words;
 }
 
-/// The contents of a flat array whose elements are each given at most one value, a constant. A
-/// read before the store would be undefined, so it may see that value too.
-static std::optional<std::vector<uint64_t>> getConstantData(nir::VarOp variable, uint32_t length) {
-  constexpr uint32_t maxLength = 1 << 20;
-  if (variable.getMode() == Mode::Shared || length > maxLength)
-    return std::nullopt;
-  std::vector<uint64_t> data(length);
-  llvm::BitVector isKnown(length, variable.isInitialized());
-  llvm::copy(variable.getInit().value_or(ArrayRef<int64_t>()), data.begin());
-  for (Operation *deref : variable->getUsers()) {
-    for (Operation *user : deref->getUsers()) {
-      if (isa<nir::LoadOp>(user))
-        continue;
-      auto store = dyn_cast<nir::StoreOp>(user);
-      std::optional<uint64_t> index = store ? getBits(deref->getOperand(1)) : std::nullopt;
-      std::optional<uint64_t> bits =
-          index && index < length ? getBits(store.getValue()) : std::nullopt;
-      if (!bits || (isKnown[*index] && data[*index] != *bits))
-        return std::nullopt;
-      isKnown.set(*index);
-      data[*index] = *bits;
-    }
-  }
-  return data;
-}
-
 LogicalResult Binder::convertArray(nir::VarOp variable, Emitter &e) {
   auto type = dyn_cast<nir::ArrayType>(variable.getPointee());
   Array array;
@@ -333,9 +305,14 @@ LogicalResult Binder::convertArray(nir::VarOp variable, Emitter &e) {
     return emitError(variable.getLoc(),
                      "DXIL cannot express a variable that is not a flat array of "
                      "numbers, or whose address escapes");
-  if (std::optional<std::vector<uint64_t>> data = getConstantData(variable, array.length)) {
+  constexpr uint32_t maxElements = 1 << 24;
+  if (array.length > maxElements)
+    return emitError(variable.getLoc())
+           << "an array of " << array.length << " scalars is too large for DXIL";
+  if (array.memory != Memory::Shared && !nir::VariableUses(variable).isWritten) {
     array.memory = Memory::Constant;
-    array.data = std::move(*data);
+    array.data.resize(array.length);
+    llvm::copy(variable.getInit().value_or(ArrayRef<int64_t>()), array.data.begin());
   } else if (variable.isInitialized()) {
     return emitError(variable.getLoc(), "DXIL cannot express an initial value of a changing array");
   }

@@ -7,6 +7,7 @@
 #include "tepui/transforms/nir/Driver.h"
 
 #include "mlir/IR/IRMapping.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 
@@ -35,7 +36,8 @@ public:
   LogicalResult run(Block &block) {
     if (failed(checkMerged(block.getArgumentTypes(), block.getParentOp())))
       return failure();
-    for (Operation *done = &block.back(); Operation *op = done->getPrevNode();) {
+    llvm::SaveAndRestore outer(done, &block.back());
+    while (Operation *op = done->getPrevNode()) {
       if (op->getNumRegions()) {
         if (failed(visitConstruct(op)))
           return failure();
@@ -56,6 +58,8 @@ public:
   void replaceAllUsesWith(Value from, Value to) override { from.replaceAllUsesWith(to); }
   void replaceOp(Operation *op, ValueRange values) override {
     op->getResult(0).replaceAllUsesWith(values[0]);
+    if (op == done)
+      done = op->getNextNode();
     op->erase();
   }
   void replaceOp(Operation *op, Operation *replacement) override {
@@ -79,10 +83,12 @@ private:
   LogicalResult visitConstruct(Operation *op) {
     if (isa<nir::FuncOp>(op))
       return emitError(op->getLoc(), "DXIL cannot express a function that is not inlined");
+    if (failed(checkMerged(op->getResultTypes(), op)))
+      return failure();
     for (Region &region : llvm::reverse(op->getRegions()))
       if (failed(run(region.front())))
         return failure();
-    return checkMerged(op->getResultTypes(), op);
+    return success();
   }
 
   bool apply(Operation *op) {
@@ -111,6 +117,8 @@ private:
 
   const nir::PatternTable &patterns;
   Dialect *target;
+  /// The first op of the block that the sweep has finished with.
+  Operation *done = nullptr;
 };
 
 /// Moves what follows a hull shader's barrier into `patch`, with copies of the values that it takes

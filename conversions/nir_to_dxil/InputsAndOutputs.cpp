@@ -1,6 +1,7 @@
 // Converts loads and stores of inputs and outputs to accesses to signature elements.
 
 #include "tepui/conversions/nir_to_dxil/Steps.h"
+#include "tepui/transforms/nir/Layout.h"
 
 using namespace mlir;
 using tepui::nir::Builtin;
@@ -200,7 +201,8 @@ static LogicalResult replaceByColumns(nir::LoadIoOp op, Access &access,
 /// A loose uniform of OpenGL is in the row of a constant buffer that its slot names.
 static LogicalResult convertUniform(nir::LoadIoOp op, Access &access) {
   Emitter &e = access.e;
-  uint32_t end = access.variable.getDriverLocation() + countSlots(access.variable.getPointee());
+  uint32_t end =
+      access.variable.getDriverLocation() + nir::countSlots(access.variable.getPointee());
   std::optional<uint64_t> offset = getBits(op.getOffset());
   Argument row = offset ? Argument(std::min<uint64_t>(*offset + op.getBase(), end - 1))
                         : Argument(e.addConstant(op.getOffset(), op.getBase()));
@@ -218,7 +220,7 @@ static LogicalResult reject(Operation *op, const Twine &what) {
 
 LogicalResult convertLoadIo(nir::LoadIoOp op, Emitter &e, const Interface &interface) {
   auto variable = op.getVar().getDefiningOp<nir::VarOp>();
-  if (!variable || variable.getMode() == nir::Mode::Output || nir::getWidth(op.getType()) == 8)
+  if (variable.getMode() == nir::Mode::Output || nir::getWidth(op.getType()) == 8)
     return reject(op, "a load of an output, or of an 8-bit input");
   Access access(op, variable, e, interface);
   if (variable.getMode() == nir::Mode::Uniform)
@@ -237,7 +239,7 @@ LogicalResult convertLoadIo(nir::LoadIoOp op, Emitter &e, const Interface &inter
 LogicalResult convertStoreIo(nir::StoreIoOp op, Emitter &e, const Interface &interface) {
   auto variable = op.getVar().getDefiningOp<nir::VarOp>();
   nir::Shape shape = nir::getShape(op.getValue().getType());
-  if (!variable || shape.width == 8)
+  if (shape.width == 8)
     return reject(op, "a store to an 8-bit output");
   Access access(op, variable, e, interface);
   if (!access.isExpressible())

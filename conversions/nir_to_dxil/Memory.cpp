@@ -240,9 +240,8 @@ static LogicalResult convertStore(nir::StoreOp op, Emitter &e) {
   Value address = convertPointer(e, op.getPointer());
   if (!address)
     return e.reject(unknownPointer);
-  // An array is constant if its stores only ever write what it was made to hold.
-  if (getArray(address).getInfo().memory != Memory::Constant)
-    e.store(address, op.getValue());
+
+  e.store(address, op.getValue());
   return e.erase();
 }
 

@@ -22,6 +22,9 @@ bool isNativeArithmetic(nir::Alu opcode);
 /// stages of one pipeline, in order.
 void buildNirToDxilPipeline(mlir::OpPassManager &manager, bool link = false);
 
+/// Registers the passes of this folder and of transforms/dxil, and `nir-to-dxil-pipeline`.
+void registerDxilPasses();
+
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "tepui/conversions/nir_to_dxil/Passes.h.inc"

@@ -2,6 +2,18 @@
 
 include "mlir/Pass/PassBase.td"
 
+def SimplifyForDxil : Pass<"dxil-simplify", "::tepui::nir::ShaderOp"> {
+  let summary = "The first step of `nir-to-dxil-pipeline`: leaves one function in SSA form";
+  let description = [{
+    It runs `nir-specialize`, `nir-inline`, `dxil-adjust-position`, `nir-lower-io-to-temporaries` and
+    `nir-vars-to-ssa`. Only if local variables remain does it optimise and unroll, to promote those too.
+  }];
+}
+
+def LowerForDxil : Pass<"dxil-lower", "::tepui::nir::ShaderOp"> {
+  let summary = "The second step of `nir-to-dxil-pipeline`: every lowering and the optimiser in one walk";
+}
+
 def ConvertNirToDxil : Pass<"convert-nir-to-dxil", "::mlir::ModuleOp"> {
   let summary = "Replaces each `nir.shader` by a `dxil.shader`";
   let description = [{

@@ -8,6 +8,9 @@
 
 namespace tepui::dxil {
 
+/// The set of the storage buffers that hold the atomic counters of OpenGL.
+inline constexpr uint32_t kAtomicCounterSet = 3;
+
 /// Declares the resources and arrays of a shader, and makes their handles.
 class Binder {
 public:

@@ -46,8 +46,6 @@ class DXIL_Record<string type> : Property<"::tepui::dxil::" # type, type,
   let convertToAttribute = "return ::tepui::dxil::encodeField($_ctxt, $_storage);";
   let convertFromAttribute = "return ::tepui::dxil::decodeField($_attr, $_storage, $_diag);";
   let hashProperty = "hash_value($_storage)";
-  let printer = "::tepui::dxil::printRecord($_printer, $_storage, $_ctxt)";
-  let parser = "return ::tepui::dxil::parseRecord($_parser, $_storage);";
   let writeToMlirBytecode =
       "$_writer.writeAttribute(::tepui::dxil::encodeField($_ctxt, $_storage));";
   let readFromMlirBytecode = [{
@@ -85,7 +83,7 @@ def DXIL_ShaderOp : DXIL_Op<"shader", [IsolatedFromAbove, NoTerminator, SingleBl
   }];
   let arguments = (ins DXIL_Record<"ShaderInfo">:$info);
   let regions = (region SizedRegion<1>:$bodyRegion);
-  let assemblyFormat = "$info attr-dict-with-keyword $bodyRegion";
+  let assemblyFormat = "custom<Record>($info) attr-dict-with-keyword $bodyRegion";
   let hasRegionVerifier = 1;
 }
 
@@ -99,14 +97,14 @@ def DXIL_ElementOp : DXIL_Op<"element"> {
   let summary = "An element of the input, output or patch-constant signature";
   let description = "Calls name an element by its position among those of its signature.";
   let arguments = (ins DXIL_Record<"Element">:$info);
-  let assemblyFormat = "$info attr-dict";
+  let assemblyFormat = "custom<Record>($info) attr-dict";
 }
 
 def DXIL_ResourceOp : DXIL_Op<"resource", [Pure]> {
   let summary = "A range of resource registers";
   let arguments = (ins DXIL_Record<"Resource">:$info);
   let results = (outs DXIL_Resource:$result);
-  let assemblyFormat = "$info attr-dict";
+  let assemblyFormat = "custom<Record>($info) attr-dict";
 }
 
 def DXIL_ArrayOp : DXIL_Op<"array"> {
@@ -114,7 +112,7 @@ def DXIL_ArrayOp : DXIL_Op<"array"> {
   let description = "A private array stands in the entry block of its function.";
   let arguments = (ins DXIL_Record<"Array">:$info);
   let results = (outs Res<DXIL_Array, "", [MemAlloc]>:$result);
-  let assemblyFormat = "$info attr-dict";
+  let assemblyFormat = "custom<Record>($info) attr-dict";
   let hasVerifier = 1;
 }
 

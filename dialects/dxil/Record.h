@@ -150,6 +150,11 @@ void printRecord(mlir::AsmPrinter &printer, const R &record, mlir::MLIRContext *
 }
 
 template <typename R>
+void printRecord(mlir::AsmPrinter &printer, mlir::Operation *op, const R &record) {
+  printRecord(printer, record, op->getContext());
+}
+
+template <typename R>
 mlir::ParseResult parseRecord(mlir::AsmParser &parser, R &record) {
   llvm::SMLoc location = parser.getCurrentLocation();
   mlir::Attribute fields;

@@ -2,7 +2,7 @@
 
 #include "tepui/dialects/dxil/Ops.h"
 #include "tepui/transforms/dxil/Passes.h"
-#include "tepui/transforms/dxil/Support.h"
+#include "tepui/transforms/nir/Pointers.h"
 
 using namespace mlir;
 using tepui::nir::Builtin;
@@ -34,15 +34,15 @@ public:
   void adjust(Operation *op) {
     rewriter.setInsertionPoint(op);
     if (options.viewIndexAsLayer)
-      buildStore(b, layer, b.systemValue(nir::SystemValue::ViewIndex));
+      nir::store(b, layer, b.systemValue(nir::SystemValue::ViewIndex));
     if (!position || (options.flipY == Flip::Never && options.flipZ == Flip::Never))
       return;
     b.exactness =
         position.has(nir::VarFlags::Invariant) ? nir::AluFlags::Exact : nir::AluFlags::None;
-    Value value = buildLoad(b, position), y = b.extract(value, 1), z = b.extract(value, 2);
+    Value value = nir::load(b, position), y = b.extract(value, 1), z = b.extract(value, 2);
     value = b.insert(value, 1, choose(options.flipY, 0, b.fneg(y), y));
     value = b.insert(value, 2, choose(options.flipZ, 16, b.fsub(b.extract(value, 3), z), z));
-    buildStore(b, position, value);
+    nir::store(b, position, value);
   }
 
 private:
@@ -63,9 +63,9 @@ private:
   Value choose(Flip flip, unsigned firstBit, Value flipped, Value plain) {
     if (flip != Flip::Runtime)
       return flip == Flip::Always ? flipped : plain;
-    Value mask = buildLoad(b, buildDeref(b, runtimeData, b.i32(0)));
+    Value mask = nir::load(b, nir::deref(b, runtimeData, b.i32(0)));
     if (viewport)
-      mask = b.ushr(mask, buildLoad(b, viewport));
+      mask = b.ushr(mask, nir::load(b, viewport));
     return b.select(b.ine(b.iand(mask, 1u << firstBit), 0), flipped, plain);
   }
 

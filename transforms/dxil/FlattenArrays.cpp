@@ -45,20 +45,13 @@ uint64_t countElements(Type type, unsigned width) {
 
 /// The widest atomic on the variable, or 0; nothing if its address escapes.
 std::optional<unsigned> findAtomicWidth(nir::VarOp variable) {
+  nir::VariableUses uses(variable);
+  if (uses.escapes)
+    return std::nullopt;
   unsigned width = 0;
-  SmallVector<Value, 8> pointers = {variable};
-  while (!pointers.empty()) {
-    for (OpOperand &use : pointers.pop_back_val().getUses()) {
-      Operation *user = use.getOwner();
-      if (isa<nir::DerefOp>(user))
-        pointers.push_back(user->getResult(0));
-      else if (isa<nir::AtomicOp>(user))
-        width = std::max(width, nir::getWidth(user->getResult(0).getType()));
-      else if (!isa<nir::CopyOp>(user) &&
-               (!isa<nir::LoadOp, nir::StoreOp>(user) || use.getOperandNumber()))
-        return std::nullopt;
-    }
-  }
+  for (Operation *access : uses.accesses)
+    if (auto atomic = dyn_cast<nir::AtomicOp>(access))
+      width = std::max(width, nir::getWidth(atomic.getType()));
   return width;
 }
 
@@ -149,9 +142,9 @@ public:
     return b.map(
         nir::getNumComponents(type),
         [&](unsigned) {
-          Value first = buildLoad(b, next());
+          Value first = nir::load(b, next());
           if (nir::getWidth(scalar) > width)
-            return b.as(scalar, b.vec({first, buildLoad(b, next())}));
+            return b.as(scalar, b.vec({first, nir::load(b, next())}));
           return scalar == element ? first : fromBits(b, first, scalar);
         },
         type);
@@ -166,7 +159,7 @@ public:
         part = toBits(b, part, width);
       for (unsigned word = 0; word < nir::getNumComponents(part.getType()); ++word) {
         Value pointer = next();
-        buildStore(b, pointer, b.extract(part, word));
+        nir::store(b, pointer, b.extract(part, word));
       }
     }
   }
@@ -213,7 +206,7 @@ private:
   /// The pointer to this element; then moves on to the next.
   Value next() {
     uint32_t offset = constant++;
-    return buildDeref(b, variable,
+    return nir::deref(b, variable,
                       !dynamic ? b.i32(offset)
                       : offset ? b.iadd(dynamic, offset)
                                : dynamic);

@@ -21,9 +21,9 @@ static Value drawSubgroupId(nir::Builder &b, nir::ShaderOp shader) {
   Value zero = b.i32(0);
   Value variable =
       nir::VarOp::create(b.rewriter, b.loc, nir::ArrayType::get(i32, 1), nir::Mode::Shared);
-  Value counter = buildDeref(b, variable, zero);
+  Value counter = nir::deref(b, variable, zero);
   b.ifElse(b.ieq(b.systemValue(SystemValue::LocalIndex), zero), {}, [&] {
-    buildStore(b, counter, zero);
+    nir::store(b, counter, zero);
     return Value();
   });
   b.make<nir::BarrierOp>(nir::Scope::Workgroup, nir::Scope::Workgroup, nir::Memories::Shared);
@@ -63,7 +63,7 @@ static Value scanByLoop(nir::Builder &b, nir::ScanOp op) {
                                          b.boolean(true));
   Value self = b.systemValue(SystemValue::SubgroupLane);
   Value lanes = b.systemValue(SystemValue::SubgroupSize);
-  return buildLoop(
+  return buildOpenLoop(
       b, type, {b.i32(0), b.constant(type, op.getIdentity())}, [&](ValueRange carried) {
         Value lane = carried[0], total = carried[1];
         breakIf(b, b.uge(lane, lanes), total);

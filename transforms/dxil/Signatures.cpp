@@ -425,8 +425,6 @@ Semantic getSemantic(Builtin builtin) {
   return Semantic::Arbitrary;
 }
 
-uint32_t countSlots(Type type) { return getExtent(type).rows; }
-
 Domain getDomain(nir::ShaderOp shader) {
   switch (shader.getInputPrimitive()) {
   case nir::Primitive::Isolines:

@@ -19,9 +19,6 @@ SignatureKind getSignature(nir::VarOp variable);
 /// The semantic of a built-in variable; Arbitrary if Direct3D has none. All depths are Depth.
 Semantic getSemantic(nir::Builtin builtin);
 
-/// The number of locations that a type takes.
-uint32_t countSlots(mlir::Type type);
-
 Domain getDomain(nir::ShaderOp shader);
 
 /// Whether the fragment shader runs once for each sample.

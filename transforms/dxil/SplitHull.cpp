@@ -7,8 +7,8 @@
 
 #include "tepui/transforms/dxil/Passes.h"
 #include "tepui/transforms/dxil/Signatures.h"
-#include "tepui/transforms/dxil/Support.h"
 #include "tepui/transforms/nir/ControlFlow.h"
+#include "tepui/transforms/nir/Pointers.h"
 
 #include "mlir/IR/IRMapping.h"
 
@@ -93,10 +93,10 @@ public:
       Value target = variable, source = outputs[variable];
       if (written == SignatureKind::Output) {
         Value id = b.systemValue(nir::SystemValue::InvocationId);
-        target = buildDeref(b, target, id);
-        source = buildDeref(b, source, id);
+        target = nir::deref(b, target, id);
+        source = nir::deref(b, source, id);
       }
-      b.make<nir::CopyOp>(target, source, Value());
+      nir::copyObject(b, target, source);
     }
   }
 
@@ -133,9 +133,7 @@ private:
       if (isLocal(variable) && !kept.count(variable))
         kept[variable] = declare(variable, nir::ArrayType::get(variable.getPointee(), invocations));
 
-    buildLoop(b, nullptr, b.i32(0), [&](ValueRange carried) {
-      Value id = carried[0];
-      breakIf(b, b.uge(id, invocations));
+    nir::buildLoop(b, b.i32(0), b.i32(invocations), 1, [&](Value id) {
       IRMapping mapping;
       for (Operation *op : stretch)
         op->walk([&](Operation *user) {
@@ -144,9 +142,8 @@ private:
         });
       copy(stretch, mapping, id, [&] {
         for (Value value : saved)
-          buildStore(b, buildDeref(b, kept[value], id), mapping.lookup(value));
+          nir::store(b, nir::deref(b, kept[value], id), mapping.lookup(value));
       });
-      return SmallVector<Value, 2>{b.iadd(id, 1)};
     });
   }
 
@@ -164,8 +161,8 @@ private:
       if (!isMissing(value)) {
         pending.pop_back();
       } else if (Value array = kept.lookup(value)) {
-        Value own = buildDeref(b, array, id);
-        mapping.map(value, isa<nir::VarOp>(op) ? own : buildLoad(b, own));
+        Value own = nir::deref(b, array, id);
+        mapping.map(value, isa<nir::VarOp>(op) ? own : nir::load(b, own));
       } else if (isa<nir::VarOp, nir::ConstOp>(op)) {
         mapping.map(value, outputs.lookup_or(value, value));
       } else if (auto operand = llvm::find_if(op->getOperands(), isMissing);

@@ -8,9 +8,8 @@ using tepui::nir::Atomic;
 
 namespace tepui::dxil {
 
-Value buildLoop(nir::Builder &b, Type result, ValueRange inits, LoopStep step) {
-  auto loop =
-      nir::LoopOp::create(b.rewriter, b.loc, result ? TypeRange(result) : TypeRange(), inits);
+Value buildOpenLoop(nir::Builder &b, Type result, ValueRange inits, LoopStep step) {
+  auto loop = nir::LoopOp::create(b.rewriter, b.loc, result, inits);
   OpBuilder::InsertionGuard guard(b.rewriter);
   b.rewriter.setInsertionPointToEnd(loop.getBody());
   SmallVector<Value, 2> next = step(loop.getBody()->getArguments());
@@ -19,7 +18,7 @@ Value buildLoop(nir::Builder &b, Type result, ValueRange inits, LoopStep step) {
     loop.getContinue()->addArgument(value.getType(), b.loc);
   b.rewriter.setInsertionPointToEnd(loop.getContinue());
   nir::YieldOp::create(b.rewriter, b.loc, loop.getContinue()->getArguments());
-  return result ? loop.getResult(0) : Value();
+  return loop.getResult(0);
 }
 
 void breakIf(nir::Builder &b, Value condition, ValueRange results) {
@@ -29,22 +28,6 @@ void breakIf(nir::Builder &b, Value condition, ValueRange results) {
   nir::BreakOp::create(b.rewriter, b.loc, results, /*levels=*/1);
   b.rewriter.setInsertionPointToEnd(op.getElse());
   nir::YieldOp::create(b.rewriter, b.loc, ValueRange());
-}
-
-Value buildDeref(nir::Builder &b, Value base, Value index) {
-  auto type = cast<nir::PointerType>(base.getType());
-  Type element = nir::getElementType(type.getPointee(), nir::getConstant(index).value_or(0));
-  return b.make<nir::DerefOp>(nir::PointerType::get(element, type.getMode()), base, index,
-                              nir::Access::None);
-}
-
-Value buildLoad(nir::Builder &b, Value pointer) {
-  return b.make<nir::LoadOp>(cast<nir::PointerType>(pointer.getType()).getPointee(), pointer,
-                             nir::Access::None, /*align=*/0);
-}
-
-void buildStore(nir::Builder &b, Value pointer, Value value) {
-  b.make<nir::StoreOp>(pointer, value, nir::Access::None, /*align=*/0);
 }
 
 Value toBits(nir::Builder &b, Value scalar, unsigned width) {
@@ -81,7 +64,7 @@ Value buildAtomic(nir::Builder &b, Atomic kind, Type type, ValueRange data,
     return fromBits(b, emit(Atomic::Exchange, toBits(b, data[0], width)), type);
 
   Alu opcode = kind == Atomic::Fadd ? Alu::FAdd : kind == Atomic::Fmin ? Alu::FMin : Alu::FMax;
-  Value bits = buildLoop(b, zero.getType(), zero, [&](ValueRange carried) {
+  Value bits = buildOpenLoop(b, zero.getType(), zero, [&](ValueRange carried) {
     Value expected = carried[0];
     Value wanted =
         b.alu(opcode, type, {fromBits(b, expected, type), data[0]}, nir::AluFlags::Exact);

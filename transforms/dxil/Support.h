@@ -3,20 +3,16 @@
 #ifndef TEPUI_TRANSFORMS_DXIL_SUPPORT_H
 #define TEPUI_TRANSFORMS_DXIL_SUPPORT_H
 
-#include "tepui/transforms/nir/Builder.h"
+#include "tepui/transforms/nir/Pointers.h"
 
 namespace tepui::dxil {
 
 /// A loop that carries `inits`. `step` gets the carried values and gives the next ones; it calls
-/// `breakIf` to leave with a value of type `result`, which may be null.
+/// `breakIf` to leave with a value of type `result`.
 using LoopStep = llvm::function_ref<llvm::SmallVector<mlir::Value, 2>(mlir::ValueRange carried)>;
-mlir::Value buildLoop(nir::Builder &b, mlir::Type result, mlir::ValueRange inits, LoopStep step);
+mlir::Value buildOpenLoop(nir::Builder &b, mlir::Type result, mlir::ValueRange inits,
+                          LoopStep step);
 void breakIf(nir::Builder &b, mlir::Value condition, mlir::ValueRange results = {});
-
-/// `base[index]`.
-mlir::Value buildDeref(nir::Builder &b, mlir::Value base, mlir::Value index);
-mlir::Value buildLoad(nir::Builder &b, mlir::Value pointer);
-void buildStore(nir::Builder &b, mlir::Value pointer, mlir::Value value);
 
 /// The bits of a scalar in an integer of `width` bits, extended with zeros, and the reverse.
 mlir::Value toBits(nir::Builder &b, mlir::Value scalar, unsigned width);

@@ -1,0 +1,210 @@
+// The way from imported nir to DXIL: what it asks of each lowering, composed into few walks.
+
+#include "tepui/conversions/nir_to_dxil/Passes.h"
+#include "tepui/conversions/nir_to_dxil/Steps.h"
+#include "tepui/transforms/dxil/Passes.h"
+#include "tepui/transforms/nir/Lowerings.h"
+#include "tepui/transforms/nir/PatternPass.h"
+#include "tepui/transforms/nir/Pointers.h"
+
+#include "mlir/Pass/PassRegistry.h"
+
+using namespace mlir;
+using tepui::nir::Alu;
+using tepui::nir::Mode;
+using tepui::nir::SystemValue;
+
+namespace tepui::dxil {
+
+#define GEN_PASS_DEF_LOWERFORDXIL
+#define GEN_PASS_DEF_SIMPLIFYFORDXIL
+#include "tepui/conversions/nir_to_dxil/Passes.h.inc"
+
+namespace {
+
+using Table = std::shared_ptr<const nir::PatternTable>;
+
+Table makeTable(MLIRContext *context, function_ref<void(RewritePatternSet &)> populate) {
+  RewritePatternSet patterns(context);
+  populate(patterns);
+  return std::make_shared<nir::PatternTable>(std::move(patterns));
+}
+
+void populateSimplifyPatterns(RewritePatternSet &patterns) {
+  nir::populateOptimizePatterns(patterns);
+  nir::populateLowerMemcpyPatterns(patterns);
+}
+
+void populateArithmeticLowerings(RewritePatternSet &patterns) {
+  SmallVector<Alu> missing = llvm::to_vector(llvm::make_filter_range(
+      nir::getLowerableAlu(), [](Alu opcode) { return !isNativeArithmetic(opcode); }));
+  // Conversions are only expanded for a rounding mode or saturation.
+  missing.append(
+      {Alu::F2F, Alu::F2I, Alu::F2U, Alu::I2F, Alu::U2F, Alu::I2I, Alu::U2U, Alu::Bitcast});
+  nir::populateLowerAluPatterns(patterns, missing);
+  nir::populateLowerAluPatterns(patterns, {Alu::UBitExtract, Alu::IBitExtract, Alu::BitInsert},
+                                [](nir::AluOp op) { return nir::getWidth(op.getType()) != 32; });
+}
+
+void populateLoweringPatterns(RewritePatternSet &patterns) {
+  populateSimplifyPatterns(patterns);
+  nir::populateScalarizePatterns(patterns);
+  populateArithmeticLowerings(patterns);
+  nir::populateLowerInitializersPatterns(
+      patterns, {Mode::Function, Mode::Private, Mode::Output, Mode::Shared},
+      /*keepTables=*/true);
+  nir::IoLowering io;
+  io.modes.insert(Mode::Uniform);
+  nir::populateLowerIoPatterns(patterns, io);
+  nir::populateLowerExplicitIoPatterns(patterns,
+                                       {Mode::Ubo, Mode::Ssbo, Mode::PushConstant, Mode::Handle},
+                                       nir::AddressFormat::Descriptor);
+  nir::populateLowerSystemValuesPatterns(
+      patterns,
+      {SystemValue::GlobalSize, SystemValue::SubgroupEqMask, SystemValue::SubgroupGeMask,
+       SystemValue::SubgroupGtMask, SystemValue::SubgroupLeMask, SystemValue::SubgroupLtMask});
+  nir::TexLowering tex;
+  tex.fetchOffsets = true;
+  nir::populateLowerTexPatterns(patterns, tex);
+
+  populateFlattenArraysPatterns(patterns);
+  populateLowerWordMemoryPatterns(patterns);
+  populateLowerCoherentPatterns(patterns);
+  populateInferImageFormatsPatterns(patterns);
+  populateSplitSamplersPatterns(patterns, /*onlyComparison=*/true);
+  populateLowerIntSamplersPatterns(patterns);
+  populateLowerDiscardPatterns(patterns);
+  populateLowerSubgroupsPatterns(patterns);
+}
+
+/// Whether a local variable is left that constant indices could still promote.
+bool hasLocals(Block &block) {
+  for (Operation &op : block) {
+    if (auto variable = dyn_cast<nir::VarOp>(op))
+      if (variable.getMode() == Mode::Function || variable.getMode() == Mode::Private)
+        return true;
+    for (Region &region : op.getRegions())
+      if (hasLocals(region.front()))
+        return true;
+  }
+  return false;
+}
+
+void promoteVariables(nir::ShaderOp shader, const nir::PatternTable &simplify) {
+  constexpr unsigned maxRounds = 3;
+  nir::varsToSsa(shader);
+  for (unsigned round = 0; round < maxRounds && hasLocals(*shader.getBody()); ++round) {
+    nir::rewrite(shader, simplify);
+    if (!nir::varsToSsa(shader))
+      break;
+  }
+}
+
+struct SimplifyForDxil : impl::SimplifyForDxilBase<SimplifyForDxil> {
+  LogicalResult initialize(MLIRContext *context) override {
+    simplify = makeTable(context, populateSimplifyPatterns);
+    return success();
+  }
+
+  void runOnOperation() override {
+    nir::ShaderOp shader = getOperation();
+    if (failed(nir::specialize(shader)) || failed(nir::inlineCalls(shader)))
+      return signalPassFailure();
+    adjustPosition(shader);
+    // Colour targets are separate elements, so they cannot be indexed.
+    if (shader.getStage() < nir::Stage::Compute)
+      nir::lowerIoToTemporaries(shader, /*allOutputs=*/false,
+                                shader.getStage() == nir::Stage::Fragment ? nir::Modes{Mode::Output}
+                                                                          : nir::Modes{});
+    promoteVariables(shader, *simplify);
+  }
+
+  Table simplify;
+};
+
+/// An atomic counter -> a member of a storage buffer, at the counter's offset
+void moveToBuffer(nir::VarOp counter) {
+  IRRewriter rewriter(counter);
+  nir::Builder b(rewriter, counter.getLoc());
+  uint32_t offset = counter.getOffset() == nir::kNone ? 0 : counter.getOffset();
+  auto buffer = nir::VarOp::create(
+      rewriter, b.loc, nir::StructType::get(b.getContext(), counter.getPointee(), offset),
+      Mode::Ssbo);
+  buffer.setLabelAttr(counter.getLabelAttr());
+  buffer.setSet(kAtomicCounterSet);
+  buffer.setBinding(counter.getBinding());
+  nir::setMode(nir::VariableUses(counter).derefs, Mode::Ssbo);
+  rewriter.replaceOp(counter, nir::deref(b, buffer, b.i32(0)));
+}
+
+struct LowerForDxil : impl::LowerForDxilBase<LowerForDxil> {
+  LogicalResult initialize(MLIRContext *context) override {
+    lower = makeTable(context, populateLoweringPatterns);
+    return success();
+  }
+
+  void runOnOperation() override {
+    nir::ShaderOp shader = getOperation();
+    if (shader.getStage() == nir::Stage::TessControl) {
+      if (failed(splitHull(shader)))
+        return signalPassFailure();
+      promoteVariables(shader, *makeTable(&getContext(), populateSimplifyPatterns));
+    }
+    if (failed(placeVariables(shader)))
+      return signalPassFailure();
+    nir::rewrite(shader, *lower);
+  }
+
+  /// Gives an address to the few kinds of variable that need one.
+  LogicalResult placeVariables(nir::ShaderOp shader) {
+    if (shader.has(nir::ShaderFlags::Opengl)) {
+      nir::assignLocations(shader, {Mode::Uniform}, nir::Unit::Slots);
+      for (auto variable : llvm::make_early_inc_range(shader.getOps<nir::VarOp>()))
+        if (variable.getMode() == Mode::AtomicCounter)
+          moveToBuffer(variable);
+    }
+    auto isAliased = [](nir::VarOp variable) { return variable.has(nir::VarFlags::AliasedBlock); };
+    if (shader.getStage() != nir::Stage::Compute ||
+        llvm::none_of(shader.getOps<nir::VarOp>(), isAliased))
+      return success();
+    if (failed(nir::lowerExplicitTypes(shader, {Mode::Shared}, nir::Packing::Natural)))
+      return failure();
+    nir::rewrite(shader, *makeTable(&getContext(), [](RewritePatternSet &patterns) {
+                   nir::populateLowerInitializersPatterns(patterns, {Mode::Shared},
+                                                          /*keepTables=*/false);
+                   nir::populateLowerMemcpyPatterns(patterns);
+                   nir::populateLowerExplicitIoPatterns(patterns, {Mode::Shared},
+                                                        nir::AddressFormat::Offset32);
+                 }));
+    return success();
+  }
+
+  Table lower;
+};
+
+struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
+  Option<bool> link{*this, "link",
+                    llvm::cl::desc("The shaders are the stages of one pipeline, in order")};
+};
+
+} // namespace
+
+void buildNirToDxilPipeline(OpPassManager &manager, bool link) {
+  manager.addNestedPass<nir::ShaderOp>(createSimplifyForDxil());
+  if (link)
+    manager.addPass(createAssignSignatures({/*link=*/true}));
+  manager.addNestedPass<nir::ShaderOp>(createLowerForDxil());
+  manager.addPass(createConvertNirToDxil());
+}
+
+void registerDxilPasses() {
+  registerDxilTransformPasses();
+  registerNirToDxilPasses();
+  PassPipelineRegistration<PipelineOptions>(
+      "nir-to-dxil-pipeline", "Takes imported shaders to the dxil dialect",
+      [](OpPassManager &manager, const PipelineOptions &options) {
+        buildNirToDxilPipeline(manager, options.link);
+      });
+}
+
+} // namespace tepui::dxil
