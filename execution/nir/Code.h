@@ -68,6 +68,9 @@ struct Region {
   Interpolation interpolation = Interpolation::Flat;
 };
 
+/// Binding 0 of set 0. Its neighbours are the buffers that lowered ops name by an index.
+constexpr uint32_t kBindingsRegion = 1;
+
 struct Code {
   /// Functions come before their callers.
   std::vector<Block> blocks;
@@ -76,8 +79,8 @@ struct Code {
   std::vector<std::pair<Register, std::array<uint64_t, 2>>> constants;
 
   Layouts layouts;
-  /// The first is empty.
-  std::vector<Region> regions = {{}};
+  /// The first is empty, and the second is `kBindingsRegion`.
+  std::vector<Region> regions = {{}, {Region::Descriptor}};
   /// The region of each mode that is addressed by offsets.
   std::map<nir::Mode, uint32_t> modeRegions;
   uint32_t privateBytes = 0;

@@ -14,17 +14,14 @@ uint64_t Machine::stepDescriptor(uint64_t address, uint64_t elements) {
       descriptorRegions.try_emplace({address >> 32, elements}, code.regions.size());
   if (isNew) {
     Region region = getRegion(address);
-    region.slot.element += elements;
+    (address >> 32 == kBindingsRegion ? region.slot.binding : region.slot.element) += elements;
     code.regions.push_back(region);
   }
   return uint64_t(entry->second) << 32;
 }
 
 uint64_t Machine::getBinding(uint32_t binding) {
-  auto found = llvm::find_if(code.regions, [&](const Region &region) {
-    return region.space == Region::Descriptor && !region.slot.set && region.slot.binding == binding;
-  });
-  return uint64_t(found - code.regions.begin()) << 32;
+  return stepDescriptor(uint64_t(kBindingsRegion) << 32, binding);
 }
 
 const View &Machine::getView(uint64_t address) {
@@ -53,7 +50,8 @@ Memory::Place Memory::locate(uint64_t address, unsigned size) {
   uint64_t offset = uint32_t(address);
   if (region.space == Region::Descriptor || region.space == Region::PushConstants) {
     nir::VarOp variable = region.variable;
-    bool mayChange = machine.info.writesMemory && !nir::isReadOnly(variable.getMode());
+    bool mayChange =
+        machine.info.writesMemory && !(variable && nir::isReadOnly(variable.getMode()));
     return {machine.getView(address).locate(region.offset + offset, size), nullptr,
             mayChange ? &machine.bufferRaces : nullptr};
   }

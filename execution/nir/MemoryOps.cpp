@@ -19,6 +19,12 @@ void setPointer(Cells cells, unsigned lane, Pointer pointer) {
   cells(lane, 1) = uintptr_t(pointer.layout);
 }
 
+/// An address of 32 bits keeps 20 for its offset.
+uint32_t narrowAddress(uint64_t address) { return (address >> 32 << 20) + address; }
+uint64_t widenAddress(uint32_t address) {
+  return uint64_t(address >> 20) << 32 | (address & 0xfffff);
+}
+
 int64_t getIndex(Cells cells, unsigned lane) {
   return llvm::SignExtend64(cells(lane), cells.shape.width);
 }
@@ -147,7 +153,11 @@ void MemoryRunner::run(nir::PtrOffsetOp op) {
 
 void MemoryRunner::run(nir::PtrCastOp op) {
   Cells source = wave[op.getSource()];
-  wave.map([&](unsigned lane, unsigned) { return source(lane); });
+  wave.map([&](unsigned lane, unsigned) {
+    if (source.shape.width == 32)
+      return widenAddress(source(lane));
+    return wave.result().shape.width == 32 ? narrowAddress(source(lane)) : source(lane);
+  });
   attachLayouts(op.getType());
 }
 
@@ -262,12 +272,15 @@ auto MemoryRunner::locateMemory(Op op, uint32_t base, uint32_t align) {
   auto found = machine.code.modeRegions.find(op.getMode());
   uint64_t region = found == machine.code.modeRegions.end() ? 0 : uint64_t(found->second) << 32;
   return [=, buffer = wave[op.getBuffer()], offset = wave[op.getOffset()]](unsigned lane) {
-    uint64_t start = region;
+    uint64_t address = offset(lane) & ~uint64_t(align - 1);
     if (buffer)
-      start = buffer.shape.width == 64 ? buffer(lane) : machine.getBinding(buffer(lane));
-    else if (!region)
-      start = offset(lane) >> 32 << 32;
-    return advance(start, base + (offset(lane) & ~uint64_t(align - 1)));
+      address = advance(buffer.shape.width == 64 ? buffer(lane) : machine.getBinding(buffer(lane)),
+                        address);
+    else if (region)
+      address = advance(region, address);
+    else if (offset.shape.width == 32)
+      address = widenAddress(address);
+    return advance(address, base);
   };
 }
 

@@ -37,15 +37,7 @@ static SmallVector<Type> getTypes(Builder b, char letter) {
   }
 }
 
-namespace {
-struct Form {
-  Alu opcode;
-  SmallVector<Type> arguments;
-  Type result;
-};
-} // namespace
-
-static std::vector<Form> getForms(Builder b, Alu opcode) {
+std::vector<Form> getForms(Builder b, Alu opcode) {
   const nir::AluInfo &info = nir::getInfo(opcode);
   char letter = info.args[opcode == Alu::Select].letter;
   std::vector<Form> forms;

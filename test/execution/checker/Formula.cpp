@@ -83,6 +83,12 @@ static bool isModest(uint64_t bits, nir::Shape shape) {
   return size == 0 || (size >= 0x1p-4 && size <= 8);
 }
 
+uint64_t pickValue(Random &random, nir::Shape scalar, bool isExact) {
+  while (true)
+    if (uint64_t bits = random.scalar(scalar); isExact || isModest(bits, scalar))
+      return bits;
+}
+
 /// Every combination of edge values if there are few enough, else some of them; then random rows.
 static void fillArguments(const Formula &formula, Random &random, Experiment &experiment) {
   std::vector<std::vector<uint64_t>> edges;
@@ -107,9 +113,7 @@ static void fillArguments(const Formula &formula, Random &random, Experiment &ex
         uint64_t bits = combinations == edgeRows && !i ? values[row / period % values.size()]
                                                        : random.pick(values);
         if (row >= edgeRows)
-          do
-            bits = random.scalar(shape);
-          while (!formula.isExact && !isModest(bits, shape));
+          bits = pickValue(random, shape, formula.isExact);
         std::memcpy(&buffer[locate(stored, row, i)], &bits, stored.width / 8);
       }
     }

@@ -4,6 +4,7 @@
 #define TEPUI_TEST_EXECUTION_CHECKER_FORMULA_H
 
 #include "tepui/dialects/nir/Ops.h"
+#include "tepui/execution/generator/Random.h"
 #include "tepui/test/execution/checker/Harness.h"
 
 namespace tepui::execution {
@@ -20,6 +21,20 @@ struct Formula {
 
 /// Inputs for which the expression is undefined are left out.
 Outcome check(Harness &harness, mlir::MLIRContext &context, const Formula &formula, uint64_t seed);
+
+/// A value that suits a formula that is exact, or not.
+uint64_t pickValue(Random &random, nir::Shape scalar, bool isExact);
+
+/// An op with its types.
+struct Form {
+  nir::Alu opcode;
+  llvm::SmallVector<mlir::Type> arguments;
+  mlir::Type result;
+};
+std::vector<Form> getForms(mlir::Builder builder, nir::Alu opcode);
+
+/// Checks each algebraic rule, at each of its types, with and without `exact`.
+void checkRules(Harness &harness, mlir::MLIRContext &context, uint64_t seed, Tally &tally);
 
 /// Checks each arithmetic op that the passes change, at each of its types and with each flag.
 void checkArithmetic(Harness &harness, mlir::MLIRContext &context, uint64_t seed, Tally &tally);

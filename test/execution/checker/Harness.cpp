@@ -59,6 +59,12 @@ static Outcome compareBytes(const std::vector<Bytes> &expected, const std::vecto
   return Outcome::pass();
 }
 
+static std::vector<nir::Alu> listArithmetic(ModuleOp module) {
+  std::vector<nir::Alu> opcodes;
+  module.walk([&](nir::AluOp op) { opcodes.push_back(op.getOpcode()); });
+  return opcodes;
+}
+
 LogicalResult Harness::parse(StringRef pipeline) {
   struct Watcher : PassInstrumentation {
     explicit Watcher(Harness &harness) : harness(harness) {}
@@ -106,6 +112,7 @@ Outcome Harness::check(ModuleOp module, const Experiment &experiment) {
   };
   if (failed(passes.run(*copy)) && outcome.passed())
     return Outcome::skip("in " + failedPass + ": " + complaint);
+  changedArithmetic = listArithmetic(module) != listArithmetic(*copy);
   return outcome;
 }
 

@@ -36,8 +36,9 @@ public:
   /// Fails with the name of the first pass that changes the result, and skips if one refuses.
   Outcome check(mlir::ModuleOp module, const Experiment &experiment);
 
-  /// Whether a pass changed the last module.
+  /// Whether a pass changed the last module, and whether it has other arithmetic for that.
   bool changed = false;
+  bool changedArithmetic = false;
 
 private:
   mlir::PassManager passes;

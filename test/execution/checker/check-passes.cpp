@@ -62,6 +62,7 @@ int main(int argc, char **argv) {
   cl::opt<unsigned> programs("random", cl::desc("Check this many random programs"));
   cl::opt<bool> arithmetic("arithmetic",
                            cl::desc("Check each arithmetic op that the passes change"));
+  cl::opt<bool> rules("rules", cl::desc("Check each algebraic rule"));
   cl::opt<bool> print("print", cl::desc("Only print the random program of the seed"));
   cl::opt<uint64_t> seed("seed", cl::desc("The first seed"));
   registerPasses();
@@ -92,5 +93,7 @@ int main(int argc, char **argv) {
   }
   if (arithmetic)
     checkArithmetic(harness, context, seed, tally);
+  if (rules)
+    checkRules(harness, context, seed, tally);
   return failed(tally.finish());
 }
