@@ -12,6 +12,8 @@ namespace tepui::nir {
 /// The attribute, on a shader or a module around it, that gives specialization values.
 inline constexpr llvm::StringLiteral kSpecValuesName = "nir.spec";
 
+/// The value that a constant will get, unless the given one does not fit.
+std::optional<uint64_t> getSpecializedBits(SpecConstOp constant);
 mlir::LogicalResult specialize(ShaderOp shader);
 mlir::LogicalResult inlineCalls(ShaderOp shader);
 bool varsToSsa(ShaderOp shader);

@@ -75,23 +75,30 @@ static LogicalResult resolveSizes(ShaderOp shader) {
   return success();
 }
 
-LogicalResult specialize(ShaderOp shader) {
+static Attribute getGivenValue(SpecConstOp constant) {
   DictionaryAttr values;
-  for (Operation *op = shader; op && !values; op = op->getParentOp())
+  for (Operation *op = constant->getParentOp(); op && !values; op = op->getParentOp())
     values = dyn_cast_or_null<DictionaryAttr>(op->getDiscardableAttr(kSpecValuesName));
+  return values ? values.get(std::to_string(constant.getId())) : Attribute();
+}
 
+std::optional<uint64_t> getSpecializedBits(SpecConstOp constant) {
+  Attribute value = getGivenValue(constant);
+  return value ? convertValue(value, constant.getType()) : constant.getBits();
+}
+
+LogicalResult specialize(ShaderOp shader) {
   bool hasSizes = false;
   for (Operation &op : llvm::make_early_inc_range(*shader.getBody())) {
     hasSizes |= isa<SpecLengthOp, SpecGroupSizeOp>(op);
     auto constant = dyn_cast<SpecConstOp>(op);
     if (!constant)
       continue;
-    Attribute value = values ? values.get(std::to_string(constant.getId())) : Attribute();
-    std::optional<uint64_t> bits =
-        value ? convertValue(value, constant.getType()) : constant.getBits();
+    std::optional<uint64_t> bits = getSpecializedBits(constant);
     if (!bits)
       return op.emitError("specialization constant ")
-             << constant.getId() << " is " << constant.getType() << ", which cannot hold " << value;
+             << constant.getId() << " is " << constant.getType() << ", which cannot hold "
+             << getGivenValue(constant);
     OpBuilder builder(&op);
     op.replaceAllUsesWith(ConstOp::create(builder, op.getLoc(), constant.getType(), *bits));
     op.erase();

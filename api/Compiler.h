@@ -1,0 +1,95 @@
+// Compiles shaders from bytes to bytes.
+
+#ifndef TEPUI_API_COMPILER_H
+#define TEPUI_API_COMPILER_H
+
+#include "tepui/dialects/dxil/Options.h"
+#include "tepui/targets/dxil/Reflection.h"
+
+#include <map>
+#include <memory>
+#include <variant>
+
+namespace tepui {
+
+struct Source {
+  enum class Format { Spirv, SpirvAssembly, Mlir };
+
+  /// Begins each message.
+  std::string name;
+  llvm::StringRef bytes;
+  /// `Mlir` is text or bytecode, with shaders of the nir dialect.
+  Format format = Format::Spirv;
+};
+
+/// The bits of a specialization constant, as Vulkan passes them.
+struct RawBits {
+  uint64_t bits;
+};
+/// A number is converted to the constant's type, and must fit it.
+using SpecValue = std::variant<int64_t, double, RawBits>;
+
+struct CompileOptions {
+  /// Every entry point if empty.
+  std::string entry;
+  std::map<uint32_t, SpecValue> specialization;
+  /// Replaces the options in MLIR input, unless all are at their defaults.
+  dxil::Options dxil;
+  bool reflect = false;
+};
+
+struct CompiledShader {
+  /// Its place among the sources.
+  size_t source = 0;
+  std::string entry;
+  llvm::StringRef stage;
+  /// The signed container; empty if this entry point failed.
+  llvm::SmallVector<char, 0> code;
+  unsigned instructions = 0;
+  std::optional<dxil::Reflection> reflection;
+};
+
+struct Compilation {
+  /// One for each entry point that was found, compiled or not.
+  std::vector<CompiledShader> shaders;
+  /// A line for each error or warning.
+  std::string messages;
+  bool succeeded = true;
+};
+
+/// Keeps an MLIR context and the pipelines, which serve any number of shaders. Use one on each
+/// thread.
+class Compiler {
+  struct Session;
+
+public:
+  /// A source that has been read, to be compiled with many specializations. It may outlive the
+  /// bytes, but belongs to one compiler at a time.
+  class Imported {
+  public:
+    explicit Imported(const Source &source);
+    ~Imported();
+
+  private:
+    friend Compiler;
+    struct State;
+    std::unique_ptr<State> state;
+  };
+
+  Compiler();
+  ~Compiler();
+
+  Compilation compile(const Source &source, const CompileOptions &options = {});
+  Compilation compile(Imported &imported, const CompileOptions &options = {});
+  /// Compiles the stages of one pipeline, given in any order, with varyings that fit one another.
+  Compilation link(llvm::ArrayRef<Source> sources, const CompileOptions &options = {});
+
+private:
+  Session &getSession(size_t bytesToRead);
+
+  std::shared_ptr<Session> session;
+};
+
+} // namespace tepui
+
+#endif

@@ -1,0 +1,27 @@
+// The command line of tepuic.
+
+#ifndef TEPUI_TOOLS_DRIVER_FLAGS_H
+#define TEPUI_TOOLS_DRIVER_FLAGS_H
+
+#include "tepui/api/Compiler.h"
+
+#include "llvm/Support/Error.h"
+
+namespace tepui::driver {
+
+struct Flags {
+  /// Exits for `--help` and for a flag that is not known.
+  static llvm::Expected<Flags> parse(int argc, char **argv);
+
+  std::vector<std::string> inputs;
+  std::string output, directory, reflection;
+  CompileOptions options;
+  bool link = false, stats = false;
+  /// 0 for as many as there are cores.
+  unsigned jobs = 0;
+  unsigned repeat = 1;
+};
+
+} // namespace tepui::driver
+
+#endif

@@ -1,0 +1,181 @@
+// The compiler as a command.
+
+#include "tepui/tools/driver/Files.h"
+#include "tepui/tools/driver/Flags.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Format.h"
+#include "llvm/Support/Threading.h"
+#include "llvm/Support/thread.h"
+
+#include <atomic>
+#include <ctime>
+
+using namespace llvm;
+using namespace tepui;
+using namespace tepui::driver;
+
+namespace {
+
+/// One input, or all of them if they are linked. What it has to say waits, so that it comes in
+/// the order of the inputs.
+class Job {
+public:
+  Job(const Flags &flags, ArrayRef<std::string> paths) : flags(flags), paths(paths) {}
+
+  void run(Compiler &compiler, Outputs &outputs) {
+    SmallVector<Input, 1> inputs;
+    for (const std::string &path : paths) {
+      if (Expected<Input> input = Input::read(path))
+        sources.push_back(inputs.emplace_back(std::move(*input)).source);
+      else
+        report(input.takeError());
+    }
+    Compilation result;
+    if (succeeded) {
+      result = compile(compiler, flags.options);
+      messages += result.messages;
+      succeeded = result.succeeded;
+    }
+    for (size_t i = 0; i < paths.size(); ++i) {
+      SmallVector<const CompiledShader *, 1> shaders;
+      for (const CompiledShader &shader : result.shaders)
+        if (shader.source == i)
+          shaders.push_back(&shader);
+      if (flags.stats)
+        addRows(compiler, paths[i], shaders);
+      write(outputs, paths[i], shaders);
+    }
+  }
+
+  bool succeeded = true;
+  std::string messages, rows;
+  json::Array reflections;
+
+private:
+  static double getThreadMicroseconds() {
+    timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return now.tv_sec * 1e6 + now.tv_nsec / 1e3;
+  }
+
+  void report(Error error) {
+    if (!error)
+      return;
+    messages += toString(std::move(error)) + "\n";
+    succeeded = false;
+  }
+
+  Compilation compile(Compiler &compiler, const CompileOptions &options) {
+    Compilation result;
+    for (unsigned i = 0; i < flags.repeat; ++i) {
+      double start = getThreadMicroseconds();
+      Compilation next =
+          flags.link ? compiler.link(sources, options) : compiler.compile(sources[0], options);
+      double spent = getThreadMicroseconds() - start;
+      microseconds = i ? std::min(microseconds, spent) : spent;
+      result = std::move(next);
+    }
+    return result;
+  }
+
+  /// A tab or line break in a name must not break the table.
+  static std::string toCell(StringRef text) {
+    std::string cell;
+    for (char c : text)
+      cell += c == '\t' ? "\\t" : c == '\n' ? "\\n" : c == '\r' ? "\\r" : std::string(1, c);
+    return cell;
+  }
+
+  void addRows(Compiler &compiler, StringRef path, ArrayRef<const CompiledShader *> shaders) {
+    raw_string_ostream out(rows);
+    if (shaders.empty())
+      out << toCell(path) << "\t-\t-\tfailed\t0.0\t0\t0\n";
+    for (const CompiledShader *shader : shaders) {
+      if (shaders.size() > 1 && !flags.link) {
+        CompileOptions alone = flags.options;
+        alone.entry = shader->entry;
+        compile(compiler, alone);
+      }
+      out << toCell(path) << '\t' << toCell(shader->entry) << '\t' << shader->stage << '\t'
+          << (shader->code.empty() ? "failed" : "ok") << format("\t%.1f\t", microseconds)
+          << shader->code.size() << '\t' << shader->instructions << '\n';
+    }
+  }
+
+  void write(Outputs &outputs, StringRef path, ArrayRef<const CompiledShader *> shaders) {
+    if (succeeded && !flags.output.empty() && shaders.size() > 1)
+      report(createStringError(
+          path +
+          ": error: it has several entry points; choose one with --entry, or use --out-dir"));
+    bool writesCode = !flags.output.empty() || !flags.directory.empty() ||
+                      !(flags.stats || flags.options.reflect);
+    auto getPath = [&](const CompiledShader &shader) {
+      return flags.output.empty() ? getOutputPath(flags.directory, path, shader, shaders)
+                                  : flags.output;
+    };
+    if (writesCode && shaders.empty())
+      outputs.discard(getPath({}));
+    for (const CompiledShader *shader : shaders) {
+      if (writesCode && succeeded)
+        report(outputs.write(getPath(*shader), {shader->code.data(), shader->code.size()}));
+      else if (writesCode)
+        outputs.discard(getPath(*shader));
+      if (succeeded && shader->reflection) {
+        reflections.push_back(toJSON(*shader->reflection));
+        (*reflections.back().getAsObject())["file"] =
+            json::isUTF8(path) ? path.str() : json::fixUTF8(path);
+      }
+    }
+  }
+
+  const Flags &flags;
+  ArrayRef<std::string> paths;
+  SmallVector<Source, 1> sources;
+  double microseconds = 0;
+};
+
+} // namespace
+
+int main(int argc, char **argv) {
+  ExitOnError exitOnError("tepuic: error: ");
+  Flags flags = exitOnError(Flags::parse(argc, argv));
+  std::vector<Job> jobs;
+  for (size_t i = 0, step = flags.link ? flags.inputs.size() : 1; i < flags.inputs.size();
+       i += step)
+    jobs.emplace_back(flags, ArrayRef(flags.inputs).slice(i, step));
+
+  Outputs outputs(flags.inputs);
+  std::atomic<size_t> next = 0;
+  auto work = [&] {
+    Compiler compiler;
+    for (size_t index; (index = next++) < jobs.size();)
+      jobs[index].run(compiler, outputs);
+  };
+  std::vector<llvm::thread> threads;
+  while (threads.size() + 1 < jobs.size() &&
+         threads.size() + 1 < hardware_concurrency(flags.jobs).compute_thread_count())
+    threads.emplace_back(work);
+  work();
+  for (llvm::thread &thread : threads)
+    thread.join();
+
+  bool succeeded = true;
+  json::Array reflections;
+  raw_ostream &table = flags.output == "-" || flags.reflection == "-" ? errs() : outs();
+  if (flags.stats)
+    table << "file\tentry\tstage\tstatus\tcpu_us\tbytes\tinstructions\n";
+  for (Job &job : jobs) {
+    errs() << job.messages;
+    table << job.rows;
+    succeeded &= job.succeeded;
+    llvm::move(job.reflections, std::back_inserter(reflections));
+  }
+  if (flags.options.reflect && reflections.empty())
+    outputs.discard(flags.reflection);
+  else if (flags.options.reflect)
+    exitOnError(outputs.write(
+        flags.reflection,
+        formatv("{0:2}\n", json::Value(json::Object{{"shaders", std::move(reflections)}})).str()));
+  return !succeeded;
+}
