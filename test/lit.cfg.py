@@ -25,10 +25,6 @@ if os.environ.get("DXIL_LIBRARY"):
     config.available_features.add("dxil-validator")
     config.environment["DXIL_LIBRARY"] = os.environ["DXIL_LIBRARY"]
 # `%disassemble FILE` prints a container's code. LLVM no longer accepts DXIL's data layout.
-config.substitutions.append(
-    (
-        r"%disassemble (\S+)",
-        r"llvm-objcopy --dump-section=DXIL=\1.bc \1 /dev/null && opt -data-layout=e -S \1.bc",
-    )
-)
+extract = 'llvm-objcopy --dump-section=DXIL="$0.bc" "$0" /dev/null'
+config.substitutions.append(("%disassemble", f"sh -c '{extract} && opt -data-layout=e -S $0.bc'"))
 config.substitutions.append(("%validate", str(root / "test/targets/dxil/validate")))

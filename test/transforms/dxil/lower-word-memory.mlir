@@ -37,11 +37,11 @@ nir.shader compute "narrow" group_size [1, 1, 1] shared_size 16 scratch_size 16 
   nir.store_mem scratch[1 + %zero : i32] align 4, %byte : i8
   // Four bytes that fill a word need no atomics.
   // CHECK-NOT: atomic
-  // CHECK: nir.store_mem shared[4 + {{.*}} : i32
+  // CHECK: nir.store_mem shared [4 + {{.*}} : i32
   %bytes = nir.vec %byte, %byte, %byte, %byte : i8
   nir.store_mem shared[4 + %zero : i32] align 4, %bytes : vector<4xi8>
-  // CHECK: nir.store_mem shared[8 + {{.*}} : i32
-  // CHECK: nir.store_mem shared[12 + {{.*}} : i32
+  // CHECK: nir.store_mem shared [8 + {{.*}} : i32
+  // CHECK: nir.store_mem shared [12 + {{.*}} : i32
   %double = nir.const 1.0 : f64
   nir.store_mem shared[8 + %zero : i32] align 8, %double : f64
   nir.return
