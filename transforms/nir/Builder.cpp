@@ -176,6 +176,10 @@ Value Builder::alu(Alu opcode, Type type, ArrayRef<Value> args, AluFlags flags) 
       opcode == Alu::Bitcast || opcode == Alu::I2I || opcode == Alu::U2U || opcode == Alu::F2F;
   if (onlyResizes && args[0].getType() == type)
     return args[0];
+  if (std::optional<uint64_t> condition =
+          opcode == Alu::Select ? getConstant(args[0]) : std::nullopt)
+    if (Value chosen = args[*condition ? 1 : 2]; chosen.getType() == type)
+      return chosen;
   uint64_t bits[kMaxComponents];
   if (foldAlu(opcode, flags, args, type, bits))
     return constants(type, bits);

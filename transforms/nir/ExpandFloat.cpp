@@ -99,13 +99,6 @@ Value ftanh(Builder &b, Value x) {
   return b.fmad(b.frcp(b.fadd(b.fexp2(b.fmul(x, 2 * log2e)), 1)), -2, 1);
 }
 
-/// 2 to the power of an exponent that a normal number can have.
-Value power(Builder &b, Type type, Value exponent) {
-  FloatFormat format(getWidth(type));
-  Value word = b.ishl(b.iadd(exponent, format.bias), format.place);
-  return withTopWord(b, b.constant(type, 0), resize(b, word, std::min(getWidth(type), 32u)));
-}
-
 // ldexp(x, n) -> x * 2^n3 * 2^n2 * 2^n1, where n1 + n2 + n3 = n
 // Three steps reach from any number to any other. The largest comes last, so only it rounds.
 Value ldexp(Builder &b, Value x, Value n) {
@@ -118,7 +111,7 @@ Value ldexp(Builder &b, Value x, Value n) {
   if (steps.size() > 1)
     b.exactness = AluFlags::Exact;
   for (Value step : llvm::reverse(steps))
-    x = b.fmul(x, power(b, x.getType(), step));
+    x = b.fmul(x, getPowerOfTwo(b, x.getType(), step));
   return x;
 }
 

@@ -50,7 +50,7 @@ Pair split(Builder &b, Value x) {
       break;
     x = cast.getOperand(0);
   }
-  Value words = b.as(type, x);
+  Value words = x.getDefiningOp<UndefOp>() ? b.undef(type) : b.as(type, x);
   return {b.extract(words, 0), b.extract(words, 1)};
 }
 
@@ -63,6 +63,12 @@ Value getTopWord(Builder &b, Value x) {
 Value withTopWord(Builder &b, Value x, Value word) {
   return getWidth(x) == 64 ? join(b, x.getType(), {split(b, x).low, word})
                            : b.as(x.getType(), word);
+}
+
+Value getPowerOfTwo(Builder &b, Type type, Value exponent) {
+  FloatFormat format(getWidth(type));
+  Value word = b.ishl(b.iadd(exponent, format.bias), format.place);
+  return withTopWord(b, b.constant(type, 0), resize(b, word, std::min(getWidth(type), 32u)));
 }
 
 } // namespace tepui::nir

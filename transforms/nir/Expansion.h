@@ -37,11 +37,16 @@ mlir::Value mapComponents(Builder &b, AluOp op,
 llvm::ArrayRef<Expansion> getFloatExpansions();
 llvm::ArrayRef<Expansion> getIntegerExpansions();
 llvm::ArrayRef<Expansion> getConversionExpansions();
+/// The basic operations on doubles, in 64-bit integers.
+llvm::ArrayRef<Expansion> getSoftFloatExpansions();
 
 /// A `bitcast` as casts of scalars, shifts and ors. Gives null if it is as simple as can be.
 mlir::Value expandBitcast(Builder &b, mlir::Value x, AluOp op);
 /// A conversion without its rounding mode and saturation. Gives null if it has neither.
 mlir::Value expandConversion(Builder &b, mlir::Value x, AluOp op);
+/// Signed division and remainder, from unsigned.
+mlir::Value expandIdiv(Builder &b, mlir::Value x, mlir::Value y);
+mlir::Value expandIrem(Builder &b, mlir::Value x, mlir::Value y);
 
 inline unsigned getWidth(mlir::Value value) { return getWidth(value.getType()); }
 inline mlir::Value asInteger(Builder &b, mlir::Value x) { return b.as(b.getInt(getWidth(x)), x); }
@@ -72,6 +77,8 @@ struct FloatFormat {
 /// The integer of at most 32 bits that holds a float's sign and exponent.
 mlir::Value getTopWord(Builder &b, mlir::Value x);
 mlir::Value withTopWord(Builder &b, mlir::Value x, mlir::Value word);
+/// For an exponent that a normal number can have.
+mlir::Value getPowerOfTwo(Builder &b, mlir::Type type, mlir::Value exponent);
 /// Whether the sign is set, even in a zero.
 inline mlir::Value hasSign(Builder &b, mlir::Value x) { return b.ilt(getTopWord(b, x), 0); }
 

@@ -11,19 +11,23 @@ namespace tepui::nir {
 
 #define GEN_PASS_DEF_ASSIGNLOCATIONS
 #define GEN_PASS_DEF_INLINE
+#define GEN_PASS_DEF_LOWERALU
+#define GEN_PASS_DEF_LOWERBITSIZE
 #define GEN_PASS_DEF_LOWEREXPLICITIO
 #define GEN_PASS_DEF_LOWEREXPLICITTYPES
-#define GEN_PASS_DEF_LOWERIO
-#define GEN_PASS_DEF_OPTIMIZE
-#define GEN_PASS_DEF_SPECIALIZE
-#define GEN_PASS_DEF_VARSTOSSA
-#define GEN_PASS_DEF_LOWERALU
+#define GEN_PASS_DEF_LOWERFP64
+#define GEN_PASS_DEF_LOWERIDIV
 #define GEN_PASS_DEF_LOWERINITIALIZERS
+#define GEN_PASS_DEF_LOWERINT64
+#define GEN_PASS_DEF_LOWERIO
 #define GEN_PASS_DEF_LOWERIOTOTEMPORARIES
 #define GEN_PASS_DEF_LOWERMEMCPY
 #define GEN_PASS_DEF_LOWERSYSTEMVALUES
 #define GEN_PASS_DEF_LOWERTEX
+#define GEN_PASS_DEF_OPTIMIZE
 #define GEN_PASS_DEF_SCALARIZE
+#define GEN_PASS_DEF_SPECIALIZE
+#define GEN_PASS_DEF_VARSTOSSA
 #include "tepui/transforms/nir/Passes.h.inc"
 
 template <typename Enum>
@@ -137,6 +141,29 @@ struct LowerTexPass : PatternPass<impl::LowerTexBase<LowerTexPass>> {
     populateLowerTexPatterns(patterns,
                              {projectors, fetchOffsets, gatherOffsets, implicitLod, rectangles});
   }
+};
+
+struct LowerIdivPass : PatternPass<impl::LowerIdivBase<LowerIdivPass>> {
+  using PatternPass::PatternPass;
+  void populate(RewritePatternSet &patterns) override {
+    populateLowerIdivPatterns(patterns, constantsOnly);
+  }
+};
+
+struct LowerBitSizePass : PatternPass<impl::LowerBitSizeBase<LowerBitSizePass>> {
+  using PatternPass::PatternPass;
+  void populate(RewritePatternSet &patterns) override {
+    populateLowerBitSizePatterns(patterns, also16);
+  }
+};
+
+struct LowerInt64Pass : PatternPass<impl::LowerInt64Base<LowerInt64Pass>> {
+  void populate(RewritePatternSet &patterns) override { populateLowerInt64Patterns(patterns); }
+};
+
+struct LowerFp64Pass : PatternPass<impl::LowerFp64Base<LowerFp64Pass>> {
+  using PatternPass::PatternPass;
+  void populate(RewritePatternSet &patterns) override { populateLowerFp64Patterns(patterns, *ops); }
 };
 
 } // namespace

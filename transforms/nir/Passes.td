@@ -262,6 +262,72 @@ def LowerAlu : Nir_Pass<"nir-lower-alu"> {
   let options = [Nir_Cases<"ops", "ops", "Alu", "Ops to expand; by default all that can be">];
 }
 
+def LowerIdiv : Nir_Pass<"nir-lower-idiv"> {
+  let summary = "Divides integers exactly without a divide instruction";
+  let description = [{
+    Division by a constant becomes a shift or a high multiplication, at any width. Other division
+    of up to 32 bits starts from a float reciprocal.
+
+    ```mlir
+    %q = nir.udiv %x, %three : i32      //  %0 = nir.umul_high %x, %0xaaaaaaab : i32
+                                        //  %q = nir.ushr %0, %one : i32
+    ```
+  }];
+  let options = [Option<"constantsOnly", "constants-only", "bool", "false",
+                        "Leave division by what is not constant">];
+}
+
+def LowerBitSize : Nir_Pass<"nir-lower-bit-size"> {
+  let summary = "Widens narrow arithmetic, subgroup operations and merges to 32 bits";
+  let description = [{
+    Loads, stores and the like keep their types, with a conversion beside each. Halves are rounded
+    after every op, by `f2half` and `half2f`.
+
+    ```mlir
+    %s = nir.iadd %x, %y : i8           //  %0 = nir.iadd %x32, %y32 : i32
+    %r = nir.udiv %s, %y : i8           //  %1 = nir.iand %0, %255 : i32
+                                        //  %2 = nir.udiv %1, %y32 : i32
+                                        //  %r = nir.u2u %2 : (i32) -> i8
+    ```
+  }];
+  let options = [Option<"also16", "also-16", "bool", "false", "Widen 16 bits as well as 8">];
+}
+
+def LowerInt64 : Nir_Pass<"nir-lower-int64"> {
+  let summary = "Turns 64-bit integer arithmetic and merges into that of 32-bit pairs";
+  let description = [{
+    Loads, stores and subgroup operations keep their types, with a `bitcast` beside each. Division
+    becomes a loop, so let `nir-lower-idiv` take the constant divisors first.
+
+    ```mlir
+    %r = nir.iadd %x, %y : i64          //  %low = nir.iadd %x0, %y0 : i32
+                                        //  %0 = nir.iadd %x1, %y1 : i32
+                                        //  %1 = nir.uadd_carry %x0, %y0 : i32
+                                        //  %high = nir.iadd %0, %1 : i32
+    ```
+  }];
+}
+
+def LowerFp64 : Nir_Pass<"nir-lower-fp64"> {
+  let summary = "Expands the double operations that a target lacks";
+  let description = [{
+    | Ops | From |
+    | --- | --- |
+    | `fneg`, `fabs`, `ftrunc` | 32-bit integers |
+    | other rounding, `fmin`, `fmax` and what `nir-lower-alu` expands | double sums and comparisons |
+    | `fdiv`, `frcp`, `fsqrt`, `frsq` | a float estimate and `ffma`, to within 1 ULP |
+    | `fadd`, `fmul`, `ffma`, comparisons, conversions | 64-bit integers, correctly rounded |
+
+    ```mlir
+    %r = nir.ffloor %x : f64            //  %0 = nir.ftrunc %x : f64
+                                        //  %1 = nir.flt %x, %0 : (f64, f64) -> i1
+                                        //  %2 = nir.fadd %0, %minus_one : f64
+                                        //  %r = nir.select %1, %2, %0 : (i1, f64, f64) -> f64
+    ```
+  }];
+  let options = [Nir_Cases<"ops", "ops", "Alu", "Ops to expand; by default all that can be">];
+}
+
 def LowerTex : Nir_Pass<"nir-lower-tex"> {
   let summary = "Takes from texture operations what a target lacks";
   let description = [{

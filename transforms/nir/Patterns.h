@@ -70,8 +70,8 @@ void populateLowerIdivPatterns(mlir::RewritePatternSet &patterns, bool constants
 /// and the like keep their narrow types, with a conversion beside each.
 void populateLowerBitSizePatterns(mlir::RewritePatternSet &patterns, bool also16);
 void populateLowerInt64Patterns(mlir::RewritePatternSet &patterns);
-/// Expands these opcodes on doubles. Square roots, rounding, `frcp`, `ffract` and `fsat` come from
-/// double addition, multiplication and comparison; those and the conversions come from integers.
+/// Expands these opcodes on doubles, or all if none is given. Quotients and roots need `ffma`,
+/// `ldexp` and `frexp`; sums, products, comparisons and conversions need 64-bit integers.
 void populateLowerFp64Patterns(mlir::RewritePatternSet &patterns, llvm::ArrayRef<Alu> opcodes);
 
 struct TexLowering {

@@ -55,19 +55,24 @@ Value deref(Builder &b, Value pointer, ArrayRef<Value> path, Access access) {
                          access);
 }
 
+void breakIf(Builder &b, Value condition, ValueRange results) {
+  auto test = IfOp::create(b.rewriter, b.loc, TypeRange(), condition);
+  OpBuilder::InsertionGuard guard(b.rewriter);
+  b.rewriter.setInsertionPointToEnd(test.getThen());
+  BreakOp::create(b.rewriter, b.loc, results, 1u);
+  b.rewriter.setInsertionPointToEnd(test.getElse());
+  YieldOp::create(b.rewriter, b.loc, ValueRange());
+}
+
 void buildLoop(Builder &b, Value first, Value limit, Builder::Operand step,
                function_ref<void(Value)> body) {
   auto loop = LoopOp::create(b.rewriter, b.loc, TypeRange(), first);
   OpBuilder::InsertionGuard guard(b.rewriter);
   Value index = loop.getBody()->getArgument(0);
   b.rewriter.setInsertionPointToEnd(loop.getBody());
-  auto test = IfOp::create(b.rewriter, b.loc, TypeRange(), b.uge(index, limit));
+  breakIf(b, b.uge(index, limit));
   body(index);
   YieldOp::create(b.rewriter, b.loc, index);
-  b.rewriter.setInsertionPointToEnd(test.getThen());
-  BreakOp::create(b.rewriter, b.loc, ValueRange(), 1u);
-  b.rewriter.setInsertionPointToEnd(test.getElse());
-  YieldOp::create(b.rewriter, b.loc, ValueRange());
   b.rewriter.setInsertionPointToEnd(loop.getContinue());
   Value passed = loop.getContinue()->addArgument(index.getType(), b.loc);
   YieldOp::create(b.rewriter, b.loc, b.iadd(passed, step));

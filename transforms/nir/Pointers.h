@@ -39,6 +39,8 @@ inline void store(Builder &b, mlir::Value pointer, mlir::Value value, uint32_t a
   b.make<StoreOp>(pointer, value, Access::None, align);
 }
 
+/// Leaves the innermost level if `condition` holds.
+void breakIf(Builder &b, mlir::Value condition, mlir::ValueRange results = {});
 /// Builds `for (i = first; i < limit; i += step) body(i)`, unsigned.
 void buildLoop(Builder &b, mlir::Value first, mlir::Value limit, Builder::Operand step,
                llvm::function_ref<void(mlir::Value)> body);
