@@ -15,12 +15,12 @@ bool has(AluOp op, AluFlags flags) { return bitEnumContainsAny(op.getFlags(), fl
 
 // Rounds as a float, converts, and replaces what is out of range by the limit and NaN by zero.
 Value floatToInteger(Builder &b, Value x, AluOp op, Type type) {
-  x = has(op, AluFlags::Rtp) ? b.fceil(x) : has(op, AluFlags::Rtn) ? b.ffloor(x) : x;
+  bool isSigned = op.getOpcode() == Alu::F2I;
+  x = has(op, AluFlags::Rtp) ? b.fceil(x) : isSigned && has(op, AluFlags::Rtn) ? b.ffloor(x) : x;
   Value result = b.convert(op.getOpcode(), type, x);
   if (!has(op, AluFlags::Saturate))
     return result;
   b.exactness = AluFlags::Exact;
-  bool isSigned = op.getOpcode() == Alu::F2I;
   unsigned bits = getWidth(type) - isSigned;
   double limit = std::ldexp(1, bits);
   result = b.select(b.fge(x, limit), llvm::maxUIntN(bits), result);

@@ -10,22 +10,48 @@
 
 namespace tepui::nir {
 
-/// Lets an option take every case of an enumeration, spelled as in the text form.
-template <typename Enum>
-struct AllCases {
-  template <typename Option>
-  void apply(Option &option) const {
-    for (unsigned i = 0; !getName(Enum(i)).empty(); ++i)
-      option.getParser().addLiteralOption(getName(Enum(i)), Enum(i), "");
-  }
+inline llvm::StringRef stringifyEnum(Alu opcode) {
+  return unsigned(opcode) < kNumAlu ? getInfo(opcode).getMnemonic() : "";
+}
+inline llvm::raw_ostream &operator<<(llvm::raw_ostream &stream, Alu opcode) {
+  return stream << stringifyEnum(opcode);
+}
 
-  static llvm::StringRef getName(Enum value) {
-    if constexpr (std::is_same_v<Enum, Alu>)
-      return unsigned(value) < kNumAlu ? getInfo(value).getMnemonic() : "";
-    else
-      return stringifyEnum(value);
+/// Reads a case of an enumeration as the text form spells it. The lists among a pass's options
+/// ignore `cl::values`.
+template <typename Enum>
+struct CaseParser : llvm::cl::basic_parser<Enum> {
+  using llvm::cl::basic_parser<Enum>::basic_parser;
+
+  bool parse(llvm::cl::Option &option, llvm::StringRef, llvm::StringRef text, Enum &value) {
+    for (unsigned i = 0; !stringifyEnum(Enum(i)).empty(); ++i)
+      if (stringifyEnum(value = Enum(i)) == text)
+        return false;
+    return option.error("'" + text + "' is not one of its cases");
   }
 };
+
+} // namespace tepui::nir
+
+namespace llvm::cl {
+template <>
+class parser<tepui::nir::Alu> : public tepui::nir::CaseParser<tepui::nir::Alu> {
+public:
+  using CaseParser::CaseParser;
+};
+template <>
+class parser<tepui::nir::Mode> : public tepui::nir::CaseParser<tepui::nir::Mode> {
+public:
+  using CaseParser::CaseParser;
+};
+template <>
+class parser<tepui::nir::SystemValue> : public tepui::nir::CaseParser<tepui::nir::SystemValue> {
+public:
+  using CaseParser::CaseParser;
+};
+} // namespace llvm::cl
+
+namespace tepui::nir {
 
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION

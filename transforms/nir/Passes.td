@@ -5,8 +5,7 @@ include "mlir/Pass/PassBase.td"
 class Nir_Pass<string name> : Pass<name, "::tepui::nir::ShaderOp">;
 
 class Nir_Cases<string name, string flag, string type, string description>
-    : ListOption<name, flag, "::tepui::nir::" # type, description,
-                 "::tepui::nir::AllCases<::tepui::nir::" # type # ">()">;
+    : ListOption<name, flag, "::tepui::nir::" # type, description>;
 
 //===-- Variables and I/O -------------------------------------------------------------------===//
 
