@@ -44,6 +44,9 @@ void populateArithmeticLowerings(RewritePatternSet &patterns) {
   nir::populateLowerAluPatterns(patterns, missing);
   nir::populateLowerAluPatterns(patterns, {Alu::UBitExtract, Alu::IBitExtract, Alu::BitInsert},
                                 [](nir::AluOp op) { return nir::getWidth(op.getType()) != 32; });
+  nir::populateLowerBitSizePatterns(patterns, /*also16=*/false);
+  nir::populateLowerFp64Patterns(patterns, {Alu::FSqrt, Alu::FRsq, Alu::FFloor, Alu::FCeil,
+                                            Alu::FTrunc, Alu::FRound, Alu::FFract});
 }
 
 void populateLoweringPatterns(RewritePatternSet &patterns) {

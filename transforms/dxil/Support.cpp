@@ -8,28 +8,6 @@ using tepui::nir::Atomic;
 
 namespace tepui::dxil {
 
-Value buildOpenLoop(nir::Builder &b, Type result, ValueRange inits, LoopStep step) {
-  auto loop = nir::LoopOp::create(b.rewriter, b.loc, result, inits);
-  OpBuilder::InsertionGuard guard(b.rewriter);
-  b.rewriter.setInsertionPointToEnd(loop.getBody());
-  SmallVector<Value, 2> next = step(loop.getBody()->getArguments());
-  nir::YieldOp::create(b.rewriter, b.loc, next);
-  for (Value value : next)
-    loop.getContinue()->addArgument(value.getType(), b.loc);
-  b.rewriter.setInsertionPointToEnd(loop.getContinue());
-  nir::YieldOp::create(b.rewriter, b.loc, loop.getContinue()->getArguments());
-  return loop.getResult(0);
-}
-
-void breakIf(nir::Builder &b, Value condition, ValueRange results) {
-  auto op = nir::IfOp::create(b.rewriter, b.loc, TypeRange(), condition);
-  OpBuilder::InsertionGuard guard(b.rewriter);
-  b.rewriter.setInsertionPointToEnd(op.getThen());
-  nir::BreakOp::create(b.rewriter, b.loc, results, /*levels=*/1);
-  b.rewriter.setInsertionPointToEnd(op.getElse());
-  nir::YieldOp::create(b.rewriter, b.loc, ValueRange());
-}
-
 Value toBits(nir::Builder &b, Value scalar, unsigned width) {
   nir::Shape shape = nir::getShape(scalar.getType());
   if (shape.isFloat)

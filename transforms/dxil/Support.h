@@ -7,13 +7,6 @@
 
 namespace tepui::dxil {
 
-/// A loop that carries `inits`. `step` gets the carried values and gives the next ones; it calls
-/// `breakIf` to leave with a value of type `result`.
-using LoopStep = llvm::function_ref<llvm::SmallVector<mlir::Value, 2>(mlir::ValueRange carried)>;
-mlir::Value buildOpenLoop(nir::Builder &b, mlir::Type result, mlir::ValueRange inits,
-                          LoopStep step);
-void breakIf(nir::Builder &b, mlir::Value condition, mlir::ValueRange results = {});
-
 /// The bits of a scalar in an integer of `width` bits, extended with zeros, and the reverse.
 mlir::Value toBits(nir::Builder &b, mlir::Value scalar, unsigned width);
 mlir::Value fromBits(nir::Builder &b, mlir::Value bits, mlir::Type scalar);

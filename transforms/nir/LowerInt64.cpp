@@ -123,24 +123,15 @@ Value ufindMsb(Builder &b, Value x) {
 
 // Long division, a bit at a time. The quotient moves in from below as the dividend moves out.
 Value divide(Builder &b, Value x, Value y, bool wantsRemainder) {
-  RewriterBase &rewriter = b.rewriter;
-  auto loop = LoopOp::create(rewriter, b.loc, x.getType(),
-                             ValueRange{x, b.constant(x.getType(), 0), b.i32(64)});
-  OpBuilder::InsertionGuard guard(rewriter);
-  Block *body = loop.getBody(), *next = loop.getContinue();
-  rewriter.setInsertionPointToEnd(body);
-  Value bits = body->getArgument(0), left = b.isub(body->getArgument(2), 1);
-  Value rest = b.ior(b.ishl(body->getArgument(1), 1), b.ushr(bits, 63)), fits = b.uge(rest, y);
-  bits = b.ior(b.ishl(bits, 1), resize(b, fits, 64));
-  rest = b.select(fits, b.isub(rest, y), rest);
-  breakIf(b, b.ieq(left, 0), wantsRemainder ? rest : bits);
-  YieldOp::create(rewriter, b.loc, ValueRange{bits, rest, left});
-
-  for (Type type : body->getArgumentTypes())
-    next->addArgument(type, b.loc);
-  rewriter.setInsertionPointToEnd(next);
-  YieldOp::create(rewriter, b.loc, next->getArguments());
-  return loop.getResult(0);
+  Value zero = b.constant(x.getType(), 0);
+  return buildOpenLoop(b, x.getType(), {x, zero, b.i32(64)}, [&](ValueRange carried) {
+    Value bits = carried[0], left = b.isub(carried[2], 1);
+    Value rest = b.ior(b.ishl(carried[1], 1), b.ushr(bits, 63)), fits = b.uge(rest, y);
+    bits = b.ior(b.ishl(bits, 1), resize(b, fits, 64));
+    rest = b.select(fits, b.isub(rest, y), rest);
+    breakIf(b, b.ieq(left, 0), wantsRemainder ? rest : bits);
+    return SmallVector<Value, 2>{bits, rest, left};
+  });
 }
 Value udiv(Builder &b, Value x, Value y) { return divide(b, x, y, false); }
 Value umod(Builder &b, Value x, Value y) { return divide(b, x, y, true); }

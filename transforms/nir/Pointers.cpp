@@ -64,18 +64,25 @@ void breakIf(Builder &b, Value condition, ValueRange results) {
   YieldOp::create(b.rewriter, b.loc, ValueRange());
 }
 
+Value buildOpenLoop(Builder &b, TypeRange result, ValueRange inits, LoopStep step) {
+  auto loop = LoopOp::create(b.rewriter, b.loc, result, inits);
+  OpBuilder::InsertionGuard guard(b.rewriter);
+  b.rewriter.setInsertionPointToEnd(loop.getBody());
+  YieldOp::create(b.rewriter, b.loc, step(loop.getBody()->getArguments()));
+  for (Type type : inits.getTypes())
+    loop.getContinue()->addArgument(type, b.loc);
+  b.rewriter.setInsertionPointToEnd(loop.getContinue());
+  YieldOp::create(b.rewriter, b.loc, loop.getContinue()->getArguments());
+  return result.empty() ? Value() : loop.getResult(0);
+}
+
 void buildLoop(Builder &b, Value first, Value limit, Builder::Operand step,
                function_ref<void(Value)> body) {
-  auto loop = LoopOp::create(b.rewriter, b.loc, TypeRange(), first);
-  OpBuilder::InsertionGuard guard(b.rewriter);
-  Value index = loop.getBody()->getArgument(0);
-  b.rewriter.setInsertionPointToEnd(loop.getBody());
-  breakIf(b, b.uge(index, limit));
-  body(index);
-  YieldOp::create(b.rewriter, b.loc, index);
-  b.rewriter.setInsertionPointToEnd(loop.getContinue());
-  Value passed = loop.getContinue()->addArgument(index.getType(), b.loc);
-  YieldOp::create(b.rewriter, b.loc, b.iadd(passed, step));
+  buildOpenLoop(b, {}, first, [&](ValueRange index) {
+    breakIf(b, b.uge(index[0], limit));
+    body(index[0]);
+    return SmallVector<Value, 2>{b.iadd(index[0], step)};
+  });
 }
 
 static void visitLeaves(Builder &b, Type type, SmallVectorImpl<Value> &path,

@@ -39,6 +39,11 @@ inline void store(Builder &b, mlir::Value pointer, mlir::Value value, uint32_t a
   b.make<StoreOp>(pointer, value, Access::None, align);
 }
 
+/// A loop that carries `inits`. `step` gets the carried values and gives the next ones; it calls
+/// `breakIf` to leave with a value of type `result`, if there is one.
+using LoopStep = llvm::function_ref<llvm::SmallVector<mlir::Value, 2>(mlir::ValueRange carried)>;
+mlir::Value buildOpenLoop(Builder &b, mlir::TypeRange result, mlir::ValueRange inits,
+                          LoopStep step);
 /// Leaves the innermost level if `condition` holds.
 void breakIf(Builder &b, mlir::Value condition, mlir::ValueRange results = {});
 /// Builds `for (i = first; i < limit; i += step) body(i)`, unsigned.
