@@ -53,6 +53,28 @@ static void setOptions(ModuleOp module, const CompileOptions &options) {
   module->setDiscardableAttr(nir::kSpecValuesName, values.getDictionary(context));
 }
 
+/// Puts the callback's answers into the shader's options, so that the IR says all that decides the
+/// output.
+static LogicalResult bindResources(nir::ShaderOp shader, const CompileOptions &options) {
+  // The size of a block, and so its class, may depend on a specialization constant.
+  if (failed(nir::specialize(shader)))
+    return failure();
+  dxil::Options bound = dxil::getOptions(shader);
+  std::vector<dxil::Binding> chosen;
+  for (const dxil::Resource &resource : dxil::listResources(shader))
+    if (std::optional<dxil::Register> first = options.bind(resource))
+      chosen.push_back({{},
+                        resource.set,
+                        resource.binding,
+                        resource.resourceClass,
+                        first->space,
+                        first->number});
+  bound.bindings.insert(bound.bindings.begin(), chosen.begin(), chosen.end());
+  shader->setDiscardableAttr(dxil::kOptionsName,
+                             dxil::OptionsAttr::get(shader.getContext(), bound));
+  return success();
+}
+
 static std::vector<dxil::SpecializationConstant> listSpecConstants(nir::ShaderOp shader) {
   std::map<uint32_t, dxil::SpecializationConstant> byId;
   for (nir::SpecConstOp op : shader.getBody()->getOps<nir::SpecConstOp>()) {
@@ -155,6 +177,10 @@ struct Compiler::Session {
     if (options.reflect)
       for (nir::ShaderOp shader : module.getOps<nir::ShaderOp>())
         constants.push_back(listSpecConstants(shader));
+    if (options.bind)
+      for (nir::ShaderOp shader : module.getOps<nir::ShaderOp>())
+        if (failed(bindResources(shader, options)))
+          return;
     if (failed(getPipeline(link).run(module)))
       return;
     for (auto [i, shader] : llvm::enumerate(module.getOps<dxil::ShaderOp>())) {

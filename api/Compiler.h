@@ -6,6 +6,7 @@
 #include "tepui/dialects/dxil/Options.h"
 #include "tepui/targets/dxil/Reflection.h"
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <variant>
@@ -36,6 +37,10 @@ struct CompileOptions {
   /// Replaces the options in MLIR input, unless all are at their defaults.
   dxil::Options dxil;
   bool reflect = false;
+  /// Chooses the first register of a resource, of which all but `space` and `firstRegister` is
+  /// filled in, or leaves it to `dxil.bindings` and the defaults. It may be asked about resources
+  /// that the optimiser later removes.
+  std::function<std::optional<dxil::Register>(const dxil::Resource &)> bind;
 };
 
 struct CompiledShader {

@@ -1,5 +1,6 @@
 // The compiler as a command.
 
+#include "tepui/targets/dxil/RootSignature.h"
 #include "tepui/tools/driver/Files.h"
 #include "tepui/tools/driver/Flags.h"
 
@@ -51,6 +52,7 @@ public:
   bool succeeded = true;
   std::string messages, rows;
   json::Array reflections;
+  std::vector<dxil::Reflection> pipeline;
 
 private:
   static double getThreadMicroseconds() {
@@ -122,7 +124,7 @@ private:
       else if (writesCode)
         outputs.discard(getPath(*shader));
       if (succeeded && shader->reflection) {
-        reflections.push_back(toJSON(*shader->reflection));
+        reflections.push_back(toJSON(pipeline.emplace_back(*shader->reflection)));
         (*reflections.back().getAsObject())["file"] =
             json::isUTF8(path) ? path.str() : json::fixUTF8(path);
       }
@@ -134,6 +136,21 @@ private:
   SmallVector<Source, 1> sources;
   double microseconds = 0;
 };
+
+/// Gives the layout, for the reflection.
+Expected<json::Value> writeRootSignature(ArrayRef<Job> jobs, StringRef path, Outputs &outputs) {
+  std::vector<dxil::Reflection> shaders;
+  for (const Job &job : jobs)
+    append_range(shaders, job.pipeline);
+  Expected<dxil::RootSignature> signature = dxil::RootSignature::layOut(shaders);
+  if (!signature)
+    return signature.takeError();
+  SmallString<0> bytes;
+  signature->serialize(bytes);
+  if (Error error = outputs.write(path, bytes))
+    return std::move(error);
+  return toJSON(*signature);
+}
 
 } // namespace
 
@@ -171,11 +188,17 @@ int main(int argc, char **argv) {
     succeeded &= job.succeeded;
     llvm::move(job.reflections, std::back_inserter(reflections));
   }
-  if (flags.options.reflect && reflections.empty())
+  bool hasShaders = !reflections.empty();
+  json::Object reflected{{"shaders", std::move(reflections)}};
+  if (!flags.rootSignature.empty())
+    outputs.discard(flags.rootSignature);
+  if (!flags.rootSignature.empty() && succeeded)
+    reflected["root_signature"] =
+        exitOnError(writeRootSignature(jobs, flags.rootSignature, outputs));
+  if (!flags.reflection.empty() && !hasShaders)
     outputs.discard(flags.reflection);
-  else if (flags.options.reflect)
-    exitOnError(outputs.write(
-        flags.reflection,
-        formatv("{0:2}\n", json::Value(json::Object{{"shaders", std::move(reflections)}})).str()));
+  else if (!flags.reflection.empty())
+    exitOnError(outputs.write(flags.reflection,
+                              formatv("{0:2}\n", json::Value(std::move(reflected))).str()));
   return !succeeded;
 }

@@ -1,5 +1,6 @@
 // Gives resources their registers, by the rules of docs/bindings.md, and declares arrays.
 
+#include "tepui/conversions/nir_to_dxil/Passes.h"
 #include "tepui/conversions/nir_to_dxil/Steps.h"
 #include "tepui/transforms/dxil/Passes.h"
 #include "tepui/transforms/nir/Pointers.h"
@@ -82,9 +83,17 @@ static std::pair<uint32_t, uint32_t> getSetAndBinding(nir::VarOp variable) {
   return {variable.getSet() == nir::kNone ? 0 : variable.getSet(), variable.getBinding()};
 }
 
+/// OpenGL numbers each kind of binding apart, so each gets a set.
+static uint32_t getOpenGlSet(nir::VarOp variable) {
+  auto image = dyn_cast<nir::ImageType>(nir::stripArrays(variable.getPointee()));
+  if (variable.getMode() == Mode::Ssbo)
+    return variable.getSet() == kAtomicCounterSet ? kAtomicCounterSet : 2;
+  return image && image.isStorage();
+}
+
 Binder::Binder(nir::ShaderOp source, ShaderOp shader, const Options &options,
                const Inventory &inventory)
-    : source(source), shader(shader), options(options), builder(shader.getContext()) {
+    : source(source), shader(shader), options(options), builder(source.getContext()) {
   for (nir::VarOp variable : inventory.variables)
     if (!variable.has(VarFlags::NonWritable) && variable.getMode() == Mode::Ssbo)
       writable.insert(getSetAndBinding(variable));
@@ -111,7 +120,7 @@ Resource Binder::describeFixed(ResourceRole role, uint32_t size) {
   return resource;
 }
 
-FailureOr<Resource> Binder::describe(nir::VarOp variable, Type type) {
+Resource Binder::describe(nir::VarOp variable, Type type) {
   Mode mode = variable.getMode();
   uint64_t size =
       mode == Mode::Ubo || mode == Mode::PushConstant
@@ -148,42 +157,29 @@ FailureOr<Resource> Binder::describe(nir::VarOp variable, Type type) {
   }
   resource.coherent = resource.resourceClass == ResourceClass::UAV &&
                       variable.has(VarFlags::Coherent | VarFlags::Volatile);
-  if (failed(place(variable, resource)))
-    return failure();
+  for (Type array = variable.getPointee(); isa<nir::ArrayType>(array);
+       array = nir::getElementType(array)) {
+    uint32_t length = nir::getNumElements(array);
+    resource.count =
+        length ? llvm::SaturatingMultiply(resource.count, length) : Resource::unbounded;
+  }
+  if (source.has(nir::ShaderFlags::Opengl))
+    resource.set = getOpenGlSet(variable);
   return resource;
-}
-
-/// OpenGL numbers each kind of binding apart, so each gets a set.
-static uint32_t getOpenGlSet(nir::VarOp variable) {
-  auto image = dyn_cast<nir::ImageType>(nir::stripArrays(variable.getPointee()));
-  if (variable.getMode() == Mode::Ssbo)
-    return variable.getSet() == kAtomicCounterSet ? kAtomicCounterSet : 2;
-  return image && image.isStorage();
 }
 
 LogicalResult Binder::place(nir::VarOp variable, Resource &resource) {
   if (resource.binding == nir::kNone)
     return emitError(variable.getLoc()) << "the resource '" << resource.name << "' has no binding";
-  bool isArray = isa<nir::ArrayType>(variable.getPointee());
-  for (Type type = variable.getPointee(); isArray && isa<nir::ArrayType>(type);
-       type = nir::getElementType(type)) {
-    uint32_t length = nir::getNumElements(type);
-    resource.count =
-        length ? llvm::SaturatingMultiply(resource.count, length) : Resource::unbounded;
-  }
-  bool isOpenGl = source.has(nir::ShaderFlags::Opengl);
-  if (isOpenGl)
-    resource.set = getOpenGlSet(variable);
-
   for (const Binding &chosen : options.bindings) {
     if (chosen.set == resource.set && chosen.binding == resource.binding &&
         chosen.resourceClass.value_or(resource.resourceClass) == resource.resourceClass) {
-      resource.space = chosen.first.space;
-      resource.firstRegister = chosen.first.number;
+      resource.space = chosen.space;
+      resource.firstRegister = chosen.firstRegister;
       return success();
     }
   }
-  if (!isArray || isOpenGl) {
+  if (!isa<nir::ArrayType>(variable.getPointee()) || source.has(nir::ShaderFlags::Opengl)) {
     resource.space = resource.set;
     resource.firstRegister = resource.binding;
     return success();
@@ -197,6 +193,22 @@ LogicalResult Binder::place(nir::VarOp variable, Resource &resource) {
   resource.space = 1000000 * (resource.set + 1) + 100 * resource.binding + unsigned(resource.kind) +
                    20 * (isSigned || resource.comparison) + 40 * isUnsigned;
   return success();
+}
+
+std::vector<Resource> listResources(nir::ShaderOp shader) {
+  Inventory inventory(*shader.getBody());
+  Binder binder(shader, nullptr, getOptions(shader), inventory);
+  std::vector<Resource> resources;
+  for (nir::VarOp variable : inventory.variables) {
+    if (variable.getBinding() == nir::kNone || variable.use_empty())
+      continue;
+    SmallVector<Type, 2> types = {nir::stripArrays(variable.getPointee())};
+    if (auto combined = dyn_cast<nir::SampledImageType>(types[0]))
+      types = {combined.getImage(), nir::SamplerType::get(shader.getContext())};
+    for (Type type : types)
+      resources.push_back(binder.describe(variable, type));
+  }
+  return resources;
 }
 
 /// Declarations of one descriptor that Direct3D can see as one resource become one.
@@ -239,11 +251,11 @@ Value Binder::getHandle(ResourceOp resource, uint32_t index) {
 LogicalResult Binder::convertDescriptor(nir::DescriptorOp op, Emitter &e) {
   auto variable = op.getVar().getDefiningOp<nir::VarOp>();
 
-  FailureOr<Resource> described = describe(variable, op.getType());
-  if (failed(described))
+  Resource described = describe(variable, op.getType());
+  if (described.role < ResourceRole::PushConstants && failed(place(variable, described)))
     return failure();
-  uint32_t count = described->count, first = described->firstRegister;
-  ResourceOp resource = declare(std::move(*described), variable.getLoc());
+  uint32_t count = described.count, first = described.firstRegister;
+  ResourceOp resource = declare(std::move(described), variable.getLoc());
 
   // The validator wants a range of one indexed statically, and a constant index inside its range.
   std::optional<uint64_t> index = count == 1 ? 0 : getBits(op.getIndex());

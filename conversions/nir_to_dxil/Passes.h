@@ -3,7 +3,8 @@
 #ifndef TEPUI_CONVERSIONS_NIR_TO_DXIL_PASSES_H
 #define TEPUI_CONVERSIONS_NIR_TO_DXIL_PASSES_H
 
-#include "tepui/dialects/nir/Alu.h"
+#include "tepui/dialects/dxil/Properties.h"
+#include "tepui/dialects/nir/Ops.h"
 
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/Pass/Pass.h"
@@ -17,6 +18,10 @@ void populateNirToDxilPatterns(mlir::RewritePatternSet &patterns);
 
 /// Whether those patterns convert the opcode, at least on 32-bit scalars.
 bool isNativeArithmetic(nir::Alu opcode);
+
+/// The descriptors that a specialized shader may use, as they would be declared, but without their
+/// registers.
+std::vector<Resource> listResources(nir::ShaderOp shader);
 
 /// Adds the passes that take the imported shaders of a module to DXIL. With `link`, they are the
 /// stages of one pipeline, in order.

@@ -8,6 +8,8 @@ def SimplifyForDxil : Pass<"dxil-simplify", "::tepui::nir::ShaderOp"> {
     It runs `nir-specialize`, `nir-inline`, `dxil-adjust-position`, `nir-lower-io-to-temporaries` and
     `nir-vars-to-ssa`. Only if local variables remain does it optimise and unroll, to promote those too.
   }];
+  let options = [Option<"link", "link", "bool", "false",
+                        "The module is a pipeline; only its last vertex stage adjusts the position">];
 }
 
 def LowerForDxil : Pass<"dxil-lower", "::tepui::nir::ShaderOp"> {

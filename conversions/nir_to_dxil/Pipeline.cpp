@@ -104,6 +104,8 @@ void promoteVariables(nir::ShaderOp shader, const nir::PatternTable &simplify) {
 }
 
 struct SimplifyForDxil : impl::SimplifyForDxilBase<SimplifyForDxil> {
+  using SimplifyForDxilBase::SimplifyForDxilBase;
+
   LogicalResult initialize(MLIRContext *context) override {
     simplify = makeTable(context, populateSimplifyPatterns);
     return success();
@@ -113,7 +115,9 @@ struct SimplifyForDxil : impl::SimplifyForDxilBase<SimplifyForDxil> {
     nir::ShaderOp shader = getOperation();
     if (failed(nir::specialize(shader)) || failed(nir::inlineCalls(shader)))
       return signalPassFailure();
-    adjustPosition(shader);
+    auto next = dyn_cast_if_present<nir::ShaderOp>(link ? shader->getNextNode() : nullptr);
+    if (!next || next.getStage() == nir::Stage::Fragment)
+      adjustPosition(shader);
     // Colour targets are separate elements, so they cannot be indexed.
     if (shader.getStage() < nir::Stage::Compute)
       nir::lowerIoToTemporaries(shader, /*allOutputs=*/false,
@@ -193,7 +197,7 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
 } // namespace
 
 void buildNirToDxilPipeline(OpPassManager &manager, bool link) {
-  manager.addNestedPass<nir::ShaderOp>(createSimplifyForDxil());
+  manager.addNestedPass<nir::ShaderOp>(createSimplifyForDxil({link}));
   if (link)
     manager.addPass(createAssignSignatures({/*link=*/true}));
   manager.addNestedPass<nir::ShaderOp>(createLowerForDxil());

@@ -79,6 +79,9 @@ FailureOr<ShaderInfo> describeStage(nir::ShaderOp source, const Inventory &inven
   llvm::replace(info.name, '.', '_');
   llvm::replace(info.name, '\0', '_');
   info.validator = options.validator;
+  if (options.provokingVertex > 2u || options.groupBase == Source::Native)
+    return emitError(source.getLoc(),
+                     "the provoking vertex is 0, 1 or 2, and Direct3D has no native base group");
   if (source.has(ShaderFlags::DenormPreserve | ShaderFlags::DenormFlush))
     info.denormals = source.has(ShaderFlags::DenormPreserve) ? Denormals::Preserve : Denormals::Ftz;
   switch (source.getStage()) {

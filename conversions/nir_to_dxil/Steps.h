@@ -32,8 +32,10 @@ public:
   /// Erases the declarations that nothing uses, and sorts the resources by register.
   void finish();
 
+  /// The resource for a descriptor of this type, without its registers.
+  Resource describe(nir::VarOp variable, mlir::Type type);
+
 private:
-  mlir::FailureOr<Resource> describe(nir::VarOp variable, mlir::Type type);
   mlir::LogicalResult place(nir::VarOp variable, Resource &resource);
   Resource describeFixed(ResourceRole role, uint32_t size);
   ResourceOp declare(Resource resource, mlir::Location location);

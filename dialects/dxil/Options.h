@@ -26,14 +26,15 @@ struct Binding : Record<Binding> {
   uint32_t set = 0, binding = 0;
   /// Without a class it applies to all, and so to both halves of a combined image and sampler.
   std::optional<ResourceClass> resourceClass;
-  Register first;
+  uint32_t space = 0, firstRegister = 0;
 
   template <typename Visit>
   static void fields(Visit visit) {
     visit("set", &Binding::set);
     visit("binding", &Binding::binding);
     visit("class", &Binding::resourceClass);
-    visit("first", &Binding::first);
+    visit("space", &Binding::space);
+    visit("register", &Binding::firstRegister);
   }
 };
 

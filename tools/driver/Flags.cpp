@@ -2,6 +2,8 @@
 
 #include "tepui/tools/driver/Flags.h"
 
+#include "tepui/tools/driver/DxilFlags.h"
+
 #include "llvm/Support/CommandLine.h"
 
 using namespace llvm;
@@ -32,9 +34,10 @@ Expected<Flags> Flags::parse(int argc, char **argv) {
                                  cl::value_desc("DIR"), own);
   cl::opt<std::string> target("target", cl::desc("What to compile to"), cl::value_desc("dxil"),
                               cl::init("dxil"), own);
-  cl::opt<std::string> model("shader-model",
-                             cl::desc("By default the lowest that can express the shader"),
-                             cl::value_desc("6.N"), own);
+  DxilFlags dxilFlags(category);
+  cl::opt<std::string> rootSignature("root-signature",
+                                     cl::desc("Write one for the inputs, as one pipeline"),
+                                     cl::value_desc("FILE"), own);
   cl::opt<std::string> entry("entry", cl::desc("Compile only this entry point"),
                              cl::value_desc("NAME"), own);
   cl::opt<bool> link("link", cl::desc("Treat the inputs as the stages of one pipeline"), own);
@@ -59,13 +62,14 @@ Expected<Flags> Flags::parse(int argc, char **argv) {
   Flags flags{inputs,     output,  directory,
               reflection, {entry}, link,
               stats,      jobs,    std::max(1u, unsigned(repeat))};
-  flags.options.reflect = !reflection.empty();
+  flags.rootSignature = rootSignature;
+  flags.options.reflect = !reflection.empty() || !rootSignature.empty();
   if (target != "dxil")
     return createStringError("the target '" + target + "' is not supported; 'dxil' is");
   if (!output.empty() && (inputs.size() > 1 || !directory.empty()))
     return createStringError("-o takes one input and no --out-dir");
-  if (!model.empty() && !(flags.options.dxil.model = dxil::symbolizeShaderModel(model)))
-    return createStringError("--shader-model takes 6.0 to 6.8, not '" + model + "'");
+  if (Error error = dxilFlags.get().moveInto(flags.options.dxil))
+    return std::move(error);
   for (StringRef spec : specs) {
     uint32_t id;
     std::optional<SpecValue> value = parseSpecValue(spec.split('=').second.trim());

@@ -20,6 +20,7 @@ struct Flags {
   /// 0 for as many as there are cores.
   unsigned jobs = 0;
   unsigned repeat = 1;
+  std::string rootSignature;
 };
 
 } // namespace tepui::driver

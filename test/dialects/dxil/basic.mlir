@@ -2,10 +2,10 @@
 // RUN: tepui-opt --cse --canonicalize %s | FileCheck %s --check-prefix=UPSTREAM
 
 // CHECK: #dxil.options<model = "6.6", flip_y = always, push_constants = <register = 2, space = 1>,
-// CHECK-SAME: bindings = [<binding = 3, class = srv, first = <space = 4>>]>
+// CHECK-SAME: bindings = [<binding = 3, class = srv, space = 4>]>
 module attributes {dxil.options = #dxil.options<flip_y = always, model = "6.6",
     push_constants = <space = 1, register = 2>,
-    bindings = [<binding = 3, class = srv, first = <space = 4>>]>} {
+    bindings = [<binding = 3, class = srv, space = 4>]>} {
   // CHECK: dxil.shader <name = "a name", stage = compute, threads = [8, 8, 1]>
   dxil.shader <name = "a name", stage = compute, threads = [8, 8, 1]> {
     // CHECK: dxil.resource <class = uav, space = 2, count = 4294967295>
