@@ -1,0 +1,70 @@
+// The tables of instructions and chips.
+
+#include "tepui/dialects/r600/isa/Instructions.h"
+
+#include "tepui/dialects/r600/isa/Opcodes.cpp.inc"
+
+using namespace llvm;
+
+namespace tepui::r600 {
+namespace {
+
+#define GET_kAluRows_IMPL
+#define GET_kFetchRows_IMPL
+#define GET_kCfRows_IMPL
+#include "tepui/dialects/r600/isa/Rows.inc"
+
+template <typename Info, size_t Size>
+constexpr std::array<Info, Size> sortByOpcode(const Info (&rows)[Size]) {
+  std::array<Info, Size> table = {};
+  for (const Info &row : rows)
+    table[unsigned(row.opcode)] = row;
+  return table;
+}
+
+constexpr auto kAluTable = sortByOpcode(kAluRows);
+constexpr auto kFetchTable = sortByOpcode(kFetchRows);
+constexpr auto kCfTable = sortByOpcode(kCfRows);
+
+constexpr Chip kChips[] = {
+    {"r600", Generation::R600, 1, 64, false},
+    {"rv630", Generation::R600, 2, 32, false},
+    {"rs880", Generation::R600, 3, 16, false},
+    {"rv670", Generation::R600, 4, 64, true},
+    {"rv710", Generation::R700, 5, 32, false},
+    {"rv730", Generation::R700, 6, 32, false},
+    {"rv770", Generation::R700, 7, 64, true},
+    {"cedar", Generation::Evergreen, 8, 32, false},
+    {"cypress", Generation::Evergreen, 9, 64, true},
+    {"juniper", Generation::Evergreen, 10, 64, false},
+    {"redwood", Generation::Evergreen, 11, 64, false},
+    {"sumo", Generation::Evergreen, 12, 64, false},
+    {"barts", Generation::Evergreen, 13, 64, false},
+    {"caicos", Generation::Evergreen, 14, 64, false},
+    {"cayman", Generation::Cayman, 15, 64, true},
+    {"turks", Generation::Evergreen, 16, 64, false},
+};
+
+} // namespace
+
+ArrayRef<AluInfo> getAluTable() { return kAluTable; }
+ArrayRef<FetchInfo> getFetchTable() { return kFetchTable; }
+ArrayRef<CfInfo> getCfTable() { return kCfTable; }
+ArrayRef<Chip> getChips() { return kChips; }
+
+const Chip *findChip(StringRef name) {
+  for (const Chip &chip : kChips)
+    if (name.equals_insensitive(chip.name))
+      return &chip;
+  return nullptr;
+}
+
+unsigned Chip::stackEntries(unsigned loops, unsigned pushes) const {
+  // The sequencer keeps masks of its own on the stack once anything is pushed.
+  unsigned reserved = generation == Generation::Evergreen ? 1 : 2;
+  if (!pushes && !(loops && generation == Generation::Cayman))
+    reserved = 0;
+  return divideCeil(loops * loopStackElements() + pushes + reserved, 4);
+}
+
+} // namespace tepui::r600

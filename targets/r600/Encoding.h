@@ -1,0 +1,28 @@
+// Turns a machine program into words and back, and into text.
+
+#ifndef TEPUI_TARGETS_R600_ENCODING_H
+#define TEPUI_TARGETS_R600_ENCODING_H
+
+#include "tepui/targets/r600/Program.h"
+
+#include "llvm/Support/Error.h"
+
+namespace tepui::r600 {
+
+/// Lays the clauses out in order after the control-flow instructions. Fails if the chip lacks an
+/// instruction or a value does not fit its field.
+llvm::Expected<std::vector<uint32_t>> encode(const Program &program, const Chip &chip);
+
+llvm::Expected<Program> decode(llvm::ArrayRef<uint32_t> words, const Chip &chip);
+
+constexpr unsigned kTransSlot = 4;
+
+/// The slot that the hardware gives each instruction: that of its channel, or the trans slot if it
+/// runs only there or does not come after the channel before it.
+llvm::SmallVector<uint8_t, 5> assignSlots(const AluGroup &group, const Chip &chip);
+
+void printListing(const Program &program, const Chip &chip, llvm::raw_ostream &os);
+
+} // namespace tepui::r600
+
+#endif // TEPUI_TARGETS_R600_ENCODING_H
