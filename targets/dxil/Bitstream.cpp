@@ -16,6 +16,55 @@ constexpr unsigned abbreviationWidth = 3, chunkWidth = 6;
 /// The first kind of metadata that LLVM 3.7 leaves free.
 constexpr unsigned preciseKind = 16;
 
+/// Gathers fields, most of which are six bits, so that the stream gets a word at a time. As a local
+/// variable it stays in registers.
+class Packer {
+public:
+  explicit Packer(BitstreamWriter &stream) : stream(stream) {}
+  ~Packer() {
+    if (width)
+      stream.Emit(uint32_t(pending), width);
+  }
+
+  LLVM_ATTRIBUTE_ALWAYS_INLINE void fixed(uint32_t bits, unsigned count) {
+    pending |= uint64_t(bits) << width;
+    width += count;
+    if (width >= 32) {
+      stream.Emit(uint32_t(pending), 32);
+      pending >>= 32;
+      width -= 32;
+    }
+  }
+
+  /// In chunks of five bits and one that says whether more follow.
+  LLVM_ATTRIBUTE_ALWAYS_INLINE void number(uint64_t value) {
+    for (; value >= 1024; value >>= 5)
+      fixed(value % 32 | 32, chunkWidth);
+    uint32_t high = value / 32;
+    fixed(value % 32 | (high ? 32 : 0) | high << chunkWidth, high ? 2 * chunkWidth : chunkWidth);
+  }
+
+  LLVM_ATTRIBUTE_ALWAYS_INLINE void beginRecord(unsigned code, size_t fields) {
+    fixed(bitc::UNABBREV_RECORD, abbreviationWidth);
+    number(code);
+    number(fields);
+  }
+
+  /// Bytes, as an array.
+  LLVM_ATTRIBUTE_ALWAYS_INLINE void text(StringRef bytes) {
+    number(bytes.size());
+    for (; bytes.size() >= 4; bytes = bytes.drop_front(4))
+      fixed(support::endian::read32le(bytes.data()), 32);
+    for (uint8_t byte : bytes)
+      fixed(byte, 8);
+  }
+
+private:
+  BitstreamWriter &stream;
+  uint64_t pending = 0;
+  unsigned width = 0;
+};
+
 class Writer {
 public:
   Writer(const Module &module, SmallVectorImpl<char> &out) : module(module), stream(out) {
@@ -47,41 +96,9 @@ public:
 private:
   template <typename WriteContents>
   void block(unsigned id, WriteContents writeContents) {
-    flush();
     stream.EnterSubblock(id, abbreviationWidth);
     writeContents();
-    flush();
     stream.ExitBlock();
-  }
-
-  // Most fields are six bits, and are gathered here so that the stream gets a word at a time.
-  void emit(uint32_t bits, unsigned width) {
-    pending |= uint64_t(bits) << pendingWidth;
-    pendingWidth += width;
-    if (pendingWidth >= 32) {
-      stream.Emit(uint32_t(pending), 32);
-      pending >>= 32;
-      pendingWidth -= 32;
-    }
-  }
-
-  void flush() {
-    if (pendingWidth)
-      stream.Emit(uint32_t(pending), pendingWidth);
-    pending = pendingWidth = 0;
-  }
-
-  void emitNumber(uint64_t number) {
-    constexpr unsigned more = 1 << (chunkWidth - 1);
-    for (; number >= more; number >>= chunkWidth - 1)
-      emit(number % more | more, chunkWidth);
-    emit(number, chunkWidth);
-  }
-
-  void beginRecord(unsigned code, size_t fields) {
-    emit(bitc::UNABBREV_RECORD, abbreviationWidth);
-    emitNumber(code);
-    emitNumber(fields);
   }
 
   uint32_t resolve(Field field) const {
@@ -94,43 +111,60 @@ private:
     return distance < 0 ? -distance << 1 | 1 : distance << 1;
   }
 
-  void record(unsigned code, ArrayRef<Field> fields) {
-    beginRecord(code, fields.size());
+  LLVM_ATTRIBUTE_ALWAYS_INLINE void record(Packer &out, unsigned code, ArrayRef<Field> fields) {
+    out.beginRecord(code, fields.size());
     for (Field field : fields)
-      emitNumber(resolve(field));
+      out.number(resolve(field));
+  }
+  void record(unsigned code, ArrayRef<Field> fields) {
+    Packer out(stream);
+    record(out, code, fields);
   }
 
-  /// Defines the block's only abbreviation: a code, a number if asked for, and bytes.
-  void defineTextAbbreviation(bool withNumber = false) {
+  /// Defines the block's only abbreviation: these fields, and then an array.
+  void defineAbbreviation(ArrayRef<BitCodeAbbrevOp> fields, BitCodeAbbrevOp element) {
     auto abbreviation = std::make_shared<BitCodeAbbrev>();
-    for (unsigned i = 0; i <= withNumber; ++i)
-      abbreviation->Add(BitCodeAbbrevOp(BitCodeAbbrevOp::VBR, chunkWidth));
+    for (const BitCodeAbbrevOp &field : fields)
+      abbreviation->Add(field);
     abbreviation->Add(BitCodeAbbrevOp(BitCodeAbbrevOp::Array));
-    abbreviation->Add(BitCodeAbbrevOp(BitCodeAbbrevOp::Fixed, 8));
-    flush();
+    abbreviation->Add(element);
     stream.EmitAbbrev(std::move(abbreviation));
   }
 
+  /// A code, a number if asked for, and bytes.
+  void defineTextAbbreviation(bool withNumber = false) {
+    BitCodeAbbrevOp number(BitCodeAbbrevOp::VBR, chunkWidth);
+    defineAbbreviation(ArrayRef<BitCodeAbbrevOp>({number, number}).take_front(1 + withNumber),
+                       BitCodeAbbrevOp(BitCodeAbbrevOp::Fixed, 8));
+  }
+
   void textRecord(unsigned code, StringRef text, std::optional<uint32_t> number = std::nullopt) {
-    emit(bitc::FIRST_APPLICATION_ABBREV, abbreviationWidth);
-    emitNumber(code);
+    Packer out(stream);
+    out.fixed(bitc::FIRST_APPLICATION_ABBREV, abbreviationWidth);
+    out.number(code);
     if (number)
-      emitNumber(*number);
-    emitNumber(text.size());
-    for (; text.size() >= 4; text = text.drop_front(4))
-      emit(support::endian::read32le(text.data()), 32);
-    for (uint8_t byte : text)
-      emit(byte, 8);
+      out.number(*number);
+    out.text(text);
   }
 
   void records(const Records &list) {
-    for (auto [position, header] : enumerate(list.headers)) {
-      ArrayRef<Field> fields = list.getFields(position);
-      if (header.isText)
-        textRecord(header.code,
-                   module.text.substr(fields[0].getPosition(), fields[1].getPosition()));
+    Packer out(stream);
+    for (unsigned i = 0, count = list.headers.size(); i < count; ++i) {
+      Records::Header header = list.headers[i];
+      ArrayRef<Field> fields = list.getFields(i);
+      if (header.form == Records::Plain)
+        out.beginRecord(header.code, fields.size());
       else
-        record(header.code, fields);
+        out.fixed(bitc::FIRST_APPLICATION_ABBREV, abbreviationWidth);
+      if (header.form == Records::Text) {
+        out.number(header.code);
+        out.text(module.text.substr(fields[0].getPosition(), fields[1].getPosition()));
+        continue;
+      }
+      if (header.form == Records::Call)
+        out.number(fields.size());
+      for (Field field : fields)
+        out.number(resolve(field));
       nextValue += header.definesValue;
     }
   }
@@ -172,19 +206,20 @@ private:
   }
 
   void writeConstants() {
+    Packer out(stream);
     std::optional<TypeId> type;
     for (const Constant &constant : module.constants) {
       if (type != constant.type)
-        record(bitc::CST_CODE_SETTYPE, {*(type = constant.type)});
+        record(out, bitc::CST_CODE_SETTYPE, {*(type = constant.type)});
       if (constant.hasFields) {
-        record(constant.code,
+        record(out, constant.code,
                ArrayRef(module.constantFields).slice(Lo_32(constant.bits), Hi_32(constant.bits)));
         continue;
       }
       ArrayRef<uint64_t> numbers = constant.data.empty() ? ArrayRef(constant.bits) : constant.data;
-      beginRecord(constant.code, numbers.size());
+      out.beginRecord(constant.code, numbers.size());
       for (uint64_t number : numbers)
-        emitNumber(number);
+        out.number(number);
     }
   }
 
@@ -210,6 +245,11 @@ private:
     record(bitc::FUNC_CODE_DECLAREBLOCKS, {body.blocks});
     if (body.constantCount)
       block(bitc::CONSTANTS_BLOCK_ID, [&] { records(body.constants); });
+    // A call has no attributes of its own, and names the type of its function.
+    constexpr unsigned explicitType = 1 << 15;
+    defineAbbreviation({BitCodeAbbrevOp(bitc::FUNC_CODE_INST_CALL), BitCodeAbbrevOp(0),
+                        BitCodeAbbrevOp(explicitType)},
+                       BitCodeAbbrevOp(BitCodeAbbrevOp::VBR, chunkWidth));
     records(body.instructions);
     if (!body.precise.empty())
       block(bitc::METADATA_ATTACHMENT_ID, [&] {
@@ -220,8 +260,6 @@ private:
 
   const Module &module;
   BitstreamWriter stream;
-  uint64_t pending = 0;
-  unsigned pendingWidth = 0;
   uint32_t starts[Field::Local + 1] = {};
   uint32_t nextValue = 0;
 };

@@ -260,11 +260,10 @@ private:
 
   /// Starts a call; its arguments after the opcode are to be appended.
   Field beginCall(const Callee &callee, unsigned opcode, bool hasResult = true) {
-    constexpr unsigned explicitType = 1 << 15;
-    body->instructions.add(bitc::FUNC_CODE_INST_CALL,
-                           {/*attributes=*/0, explicitType, callee.type, callee.function.encoded(),
-                            module.getInt(opcode).encoded()},
-                           hasResult);
+    body->instructions.add(
+        bitc::FUNC_CODE_INST_CALL,
+        {callee.type, callee.function.encoded(), module.getInt(opcode).encoded()}, hasResult,
+        Records::Call);
     return hasResult ? Field(Field::Local, body->values++) : Field();
   }
 

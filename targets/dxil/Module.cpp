@@ -13,8 +13,8 @@ namespace tepui::dxil::bitcode {
 Module::Module() : typeCount(1) { types.add(bitc::TYPE_CODE_METADATA); }
 
 void Module::addText(Records &records, unsigned code, StringRef string) {
-  records.add(code, {uint32_t(text.size()), uint32_t(string.size())});
-  records.headers.back().isText = true;
+  records.add(code, {uint32_t(text.size()), uint32_t(string.size())}, /*definesValue=*/false,
+              Records::Text);
   text += string;
 }
 

@@ -41,16 +41,23 @@ private:
 /// Records, with the fields of all of them in one array.
 class Records {
 public:
+  enum Form : uint8_t {
+    Plain,
+    /// The fields are an offset into Module::text and a length.
+    Text,
+    /// The fields start at the type of the function.
+    Call,
+  };
   struct Header {
     uint8_t code;
     bool definesValue;
-    /// The fields are an offset into Module::text and a length.
-    bool isText;
+    Form form;
     uint32_t firstField;
   };
 
-  void add(unsigned code, llvm::ArrayRef<Field> first = {}, bool definesValue = false) {
-    headers.push_back({uint8_t(code), definesValue, false, uint32_t(fields.size())});
+  void add(unsigned code, llvm::ArrayRef<Field> first = {}, bool definesValue = false,
+           Form form = Plain) {
+    headers.push_back({uint8_t(code), definesValue, form, uint32_t(fields.size())});
     for (Field field : first)
       fields.push_back(field);
   }

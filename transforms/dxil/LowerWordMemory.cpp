@@ -31,20 +31,17 @@ public:
   Value load(Type type) {
     foldOffset();
     nir::Shape shape = nir::getShape(type);
-    Type scalar = nir::getScalarType(type), word = b.getInt(32);
+    Type scalar = nir::getScalarType(type);
     if (shape.width < 32 && !isBufferUnit(shape))
       return b.map(
           shape.count, [&](unsigned i) { return loadNarrow(base + i * shape.width / 8, scalar); },
           type);
     if (shape.width < 64)
-      return b.map(shape.count, [&](unsigned i) { return loadUnit(i, shape.count, scalar); }, type);
+      return loadUnits(0, shape.count, shape.count, type);
+    Type pair = nir::getVectorType(b.getInt(32), 2);
     return b.map(
         shape.count,
-        [&](unsigned i) {
-          Value low = loadUnit(2 * i, 2 * shape.count, word);
-          return b.as(scalar, b.vec({low, loadUnit(2 * i + 1, 2 * shape.count, word)}));
-        },
-        type);
+        [&](unsigned i) { return b.as(scalar, loadUnits(2 * i, 2, 2 * shape.count, pair)); }, type);
   }
 
   void store(Value value) {
@@ -86,28 +83,35 @@ private:
     b.make<nir::StoreMemOp>(mode, at, value, buffer, byte, alignment, access);
   }
 
+  Value loadUnits(unsigned first, unsigned wanted, unsigned count, Type type) {
+    SmallVector<nir::Component, 4> units;
+    for (unsigned i = first; i < first + wanted; ++i)
+      units.push_back(loadUnit(i, count, nir::getScalarType(type)));
+    return b.gather(units, type);
+  }
+
   /// Unit `i` of `count`. Units are asked for in order, so that neighbours share a load.
-  Value loadUnit(unsigned i, unsigned count, Type scalar) {
+  nir::Component loadUnit(unsigned i, unsigned count, Type scalar) {
     uint32_t byte = base + i * nir::getWidth(scalar) / 8;
     if (mode != Mode::Ssbo)
       return loadWord(offset, byte, align, scalar);
     if (i % 4 == 0)
       loaded = emitLoad(nir::getVectorType(scalar, std::min(count - i, 4u)), offset, byte, align);
-    return b.extract(loaded, i % 4);
+    return {loaded, i % 4};
   }
 
-  Value loadWord(Value at, uint32_t byte, uint32_t alignment, Type scalar) {
+  nir::Component loadWord(Value at, uint32_t byte, uint32_t alignment, Type scalar) {
     if (!hasRows(mode))
-      return fromBits(b, emitLoad(b.getInt(32), at, byte, alignment), scalar);
+      return {fromBits(b, emitLoad(b.getInt(32), at, byte, alignment), scalar)};
     if (alignment >= 16) {
       if (!loaded || loadedRow != byte / 16)
         loaded = emitLoad(nir::getVectorType(scalar, 4), at, byte / 16 * 16, 16);
       loadedRow = byte / 16;
-      return b.extract(loaded, byte / 4 % 4);
+      return {loaded, byte / 4 % 4};
     }
     Value address = b.iadd(at, byte);
     Value row = emitLoad(nir::getVectorType(scalar, 4), b.iand(address, ~15u), 0, 16);
-    return b.extractAt(row, b.iand(b.ushr(address, 2), 3));
+    return {b.extractAt(row, b.iand(b.ushr(address, 2), 3))};
   }
 
   /// The word that holds a byte, and how many bits into it the byte is.
@@ -126,7 +130,7 @@ private:
 
   Value loadNarrow(uint32_t byte, Type scalar) {
     Word word = findWord(byte);
-    Value bits = loadWord(word.at, word.byte, word.alignment, b.getInt(32));
+    Value bits = b.extract(loadWord(word.at, word.byte, word.alignment, b.getInt(32)));
     return fromBits(b, b.ushr(bits, word.shift), scalar);
   }
 

@@ -8,9 +8,8 @@ nir.shader vertex "rows" {
   %b = nir.descriptor %block[%zero] : !nir.ptr<!nir.struct<!nir.array<16 x f32, stride 4> at 0>, ubo> -> !nir.buffer
   // A vector that straddles two rows reads both.
   // CHECK: %[[FIRST:.*]] = nir.load_mem ubo{{.*}}[16 + {{.*}} align 16 : vector<4xf32>
-  // CHECK: nir.extract %[[FIRST]][3]
   // CHECK: %[[SECOND:.*]] = nir.load_mem ubo{{.*}}[32 + {{.*}} align 16 : vector<4xf32>
-  // CHECK: nir.extract %[[SECOND]][0]
+  // CHECK: nir.vec %[[FIRST]][3], %[[SECOND]][0]
   %v = nir.load_mem ubo(%b : !nir.buffer)[28 + %zero : i32] align 4 : vector<2xf32>
   nir.store %out, %v : !nir.ptr<vector<2xf32>, output>
   // CHECK: %[[ROW:.*]] = nir.iand
