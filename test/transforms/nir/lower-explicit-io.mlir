@@ -38,9 +38,9 @@ nir.shader compute "buffers" {
 !block = !nir.ptr<!nir.struct<!nir.array<? x f32, stride 4> at 0>, ssbo>
 // CHECK: nir.buffer_size
 // CHECK: %[[X:.*]] = nir.if %[[FITS:.*]] -> f32 {
-// CHECK: nir.load_mem global[0 + %{{.*}} : i64]
-// CHECK: nir.if %[[FITS]] -> f32 {
-// CHECK: nir.atomic_mem fadd global[%{{.*}} : i64] (%[[X]] : f32)
+// CHECK: nir.load_mem global [0 + %{{.*}} : i64]
+// CHECK: nir.if %[[FITS]] {
+// CHECK: nir.atomic_mem fadd global [%{{.*}} : i64] (%[[X]] : f32)
 nir.shader compute "bounded" {
   %0 = nir.const 0 : i32
   %v = nir.var set 0 binding 0 : !block
@@ -55,7 +55,7 @@ nir.shader compute "bounded" {
 !ptr = !nir.ptr<f32, global>
 // GLOBAL: %[[ADDRESS:.*]] = nir.if %{{.*}} -> i64
 // GLOBAL-NOT: nir.ptr_
-// GLOBAL: nir.store_mem global[0 + %{{.*}} : i64] align 16
+// GLOBAL: nir.store_mem global [0 + %{{.*}} : i64] align 16
 // INDEX: nir.if %{{.*}} -> i64
 // INDEX: nir.store_mem global(%{{.*}} : i32) [0 + %{{.*}} : i32] align 16
 nir.shader kernel "pointers" {
@@ -77,7 +77,7 @@ nir.shader kernel "pointers" {
 
 //--- shared.mlir
 // CHECK: shared_size 16
-// CHECK: nir.store_mem shared[12 + {{.*}} : f32
+// CHECK: nir.store_mem shared [12 + {{.*}} : f32
 nir.shader compute "shared" {
   %two = nir.const 2 : i32
   %x = nir.const 1.0 : f32
