@@ -4,7 +4,7 @@ load("@rules_cc//cc:defs.bzl", "cc_library")
 
 cc_library(
     name = "shader",
-    srcs = glob(["lib/libvkd3d-shader.a"]),
+    srcs = glob(["lib/*.a"]),
     hdrs = glob(["include/vkd3d_*.h"]),
     includes = ["include"],
     visibility = ["//visibility:public"],

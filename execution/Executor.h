@@ -52,6 +52,8 @@ struct Pipeline {
   std::vector<Shader> shaders;
   /// 0 leaves the choice to the executor.
   uint32_t subgroupSize = 0;
+  /// That of every draw, if there is tessellation. A hull shader is compiled for one size.
+  uint32_t patchVertices = 0;
 };
 
 /// What an executor saw while it ran a program. A driver sees nothing.

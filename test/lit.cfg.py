@@ -19,6 +19,9 @@ config.test_exec_root = os.environ["TEST_TMPDIR"]
 folders = [root / "tools", root / "test/execution/checker", llvm / "bin", khronos / "bin"]
 config.environment["PATH"] = os.pathsep.join([*map(str, folders), os.environ["PATH"]])
 config.substitutions.append(("%{root}", str(root)))
+config.substitutions.append(
+    ("%check-script", " && ".join(f"tepui-run --strict --on {name} %s" for name in ["vulkan", "nir", "dxil"]))
+)
 
 # Microsoft's validator is optional: `%validate FILE...` checks containers where it is present.
 if os.environ.get("DXIL_LIBRARY"):

@@ -1,5 +1,6 @@
 // tepui-run: runs test scripts on an executor, or compares two executors on a shader.
 
+#include "tepui/api/Registration.h"
 #include "tepui/execution/compare/Compare.h"
 #include "tepui/execution/scripts/Script.h"
 #include "tepui/execution/spirv/Module.h"
@@ -37,11 +38,21 @@ struct Flags {
                                   cl::desc("Compare two executors on SPIR-V modules"),
                                   executors,
                                   ours};
+  cl::opt<bool> eachPass{"each-pass",
+                         cl::desc("After a difference, name the first pass that causes one"), ours};
+  cl::opt<std::string> passes{
+      "passes", cl::value_desc("PIPELINE"),
+      cl::desc("Run these passes before the nir interpreter, unless it is the reference"), ours};
+  cl::opt<bool> link{"link", cl::desc("Link the stages even where they compile apart"), ours};
+  cl::opt<std::string> shaderModel{"shader-model", cl::value_desc("6.N"),
+                                   cl::desc("Compile for this model, not the lowest that will do"),
+                                   ours};
   cl::opt<std::string> entry{"entry", cl::value_desc("NAME"),
                              cl::desc("Compare only this entry point"), ours};
   cl::opt<unsigned> seed{"seed", cl::desc("The first seed of a comparison"), ours};
   cl::opt<unsigned> seeds{"seeds", cl::init(CompareOptions().seeds),
                           cl::desc("How many seeds a comparison tries at least"), ours};
+  cl::opt<bool> strict{"strict", cl::desc("Exit with 1 after a skip too"), ours};
   cl::opt<unsigned> subgroupSize{"subgroup-size", cl::desc("4, 8, 16, 32 or 64"), ours};
   cl::opt<std::string> device{
       "device", cl::value_desc("NAME"),
@@ -78,6 +89,9 @@ static Outcome compareModule(StringRef path, const Flags &flags, Executor &refer
   std::vector<spirv::EntryPoint> entryPoints = spirv::getEntryPoints(shader.spirv);
   CompareOptions options{flags.seed, flags.seeds, flags.subgroupSize,
                          llvm::any_of(flags.compared, usesDriver)};
+  // Lavapipe has subgroups of no other size.
+  if (options.portable && !options.subgroupSize)
+    options.subgroupSize = 8;
   std::optional<Outcome> worst;
   for (const spirv::EntryPoint &entryPoint : entryPoints) {
     if (!flags.entry.empty() && flags.entry != entryPoint.name)
@@ -87,6 +101,13 @@ static Outcome compareModule(StringRef path, const Flags &flags, Executor &refer
       shader.stage = Stage(entryPoint.model);
       shader.entryPoint = entryPoint.name;
       outcome = compare(shader, reference, other, options);
+      if (outcome.status == Outcome::Fail && flags.eachPass)
+        outcome.reason +=
+            "; first changed by " + findFaultyPass(shader, reference,
+                                                   flags.compared[1] == ExecutorKind::Nir
+                                                       ? StringRef(flags.passes)
+                                                       : "nir-to-dxil-pipeline",
+                                                   options);
     }
     if (entryPoints.size() > 1)
       outcome.reason.insert(0, entryPoint.name + ": ");
@@ -106,7 +127,31 @@ static Outcome checkFlags(const Flags &flags) {
     return Outcome::fail("--subgroup-size must be 4, 8, 16, 32 or 64");
   if (flags.seeds < 2)
     return Outcome::fail("--seeds must be at least 2");
+  ExecutorKind last = flags.on.empty() ? flags.compared[1] : flags.on[0];
+  if (!flags.passes.empty() && last != ExecutorKind::Nir)
+    return Outcome::fail("--passes needs --on nir or --compare A,nir");
+  if (flags.eachPass && (!flags.on.empty() || !flags.mesa.empty() || last == ExecutorKind::Vulkan ||
+                         (last == ExecutorKind::Nir && flags.passes.empty())))
+    return Outcome::fail("--each-pass needs a comparison whose second executor runs passes");
   return Outcome::pass();
+}
+
+static Outcome createExecutors(const Flags &flags,
+                               std::vector<std::unique_ptr<Executor>> &executors) {
+  TEPUI_TRY(checkFlags(flags));
+  ExecutorOptions options{"",           flags.link, std::nullopt, /*isReference=*/true,
+                          flags.device, flags.mesa};
+  if (StringRef model = flags.shaderModel;
+      !model.empty() &&
+      (!model.consume_front("6.") || model.getAsInteger(10, options.shaderModel.emplace()) ||
+       options.shaderModel > 8u))
+    return Outcome::fail("--shader-model must be from 6.0 to 6.8");
+  if (flags.on.empty())
+    TEPUI_TRY(createExecutor(flags.compared[0], options, executors.emplace_back()));
+  options.passes = flags.passes;
+  options.isReference = false;
+  return createExecutor(flags.on.empty() ? flags.compared[1] : flags.on[0], options,
+                        executors.emplace_back());
 }
 
 /// Keeps a name or a reason within its column.
@@ -122,12 +167,9 @@ int main(int argc, char **argv) {
   cl::HideUnrelatedOptions(flags.category);
   cl::ParseCommandLineOptions(argc, argv, "Runs shaders and checks their results\n");
 
-  Outcome setUp = checkFlags(flags);
+  tepui::registerPasses();
   std::vector<std::unique_ptr<Executor>> executors;
-  for (ExecutorKind kind : flags.on.empty() ? flags.compared : flags.on)
-    if (setUp.passed())
-      setUp = createExecutor(kind, {flags.device, flags.mesa}, executors.emplace_back());
-  if (!setUp.passed()) {
+  if (Outcome setUp = createExecutors(flags, executors); !setUp.passed()) {
     llvm::WithColor::error(llvm::errs(), "tepui-run") << setUp.reason << "\n";
     return 1;
   }
@@ -136,7 +178,7 @@ int main(int argc, char **argv) {
   for (const std::string &file : flags.files) {
     Outcome outcome = flags.on.empty() ? compareModule(file, flags, *executors[0], *executors[1])
                                        : runScript(file, *executors[0], {flags.subgroupSize});
-    failed |= outcome.status == Outcome::Fail;
+    failed |= flags.strict ? !outcome.passed() : outcome.status == Outcome::Fail;
     llvm::outs() << asCell(file) << '\t' << std::array{"pass", "fail", "skip"}[outcome.status]
                  << '\t' << asCell(outcome.reason) << '\n';
     // If a driver crashes, the last row shows how far the run got.

@@ -31,6 +31,7 @@ private:
   std::unique_ptr<Program> reference, other;
   /// The first value that a seed wrote at each position.
   std::map<Position, Value> firstValues;
+  std::set<unsigned> endlessStyles;
   size_t values = 0, illConditioned = 0;
   bool changesWithSeed = false;
 };
@@ -92,8 +93,10 @@ Outcome Comparison::runSeed(uint32_t seed) {
   Results expected, actual;
   TEPUI_TRY(subject.makeTrial({seed, 0, options.portable}, trial));
   if (Outcome outcome = runTrial(trial, *reference, /*reverseOrder=*/false, expected);
-      !outcome.passed())
+      !outcome.passed()) {
+    endlessStyles.insert(getStyle(seed));
     return Outcome::skip(outcome.reason);
+  }
   std::string undefined = reference->observations().undefined;
   Outcome outcome = runTrial(trial, *other, /*reverseOrder=*/false, actual);
   std::vector<Position> differences;
@@ -135,7 +138,10 @@ Outcome Comparison::run(Executor &referenceExecutor, Executor &otherExecutor) {
 
   uint32_t tried = 0, usable = 0;
   std::string obstacle;
-  for (; tried < options.seeds || (!changesWithSeed && tried < 4 * options.seeds); ++tried) {
+  for (; tried < options.seeds || (!changesWithSeed && tried < 3 * options.seeds); ++tried) {
+    // Inputs of a style that made the reference give up will mostly do so again, at great cost.
+    if (endlessStyles.count(getStyle(options.firstSeed + tried)))
+      continue;
     Outcome outcome = runSeed(options.firstSeed + tried);
     if (outcome.status == Outcome::Fail)
       return outcome;

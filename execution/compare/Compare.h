@@ -9,7 +9,7 @@ namespace tepui::execution {
 
 struct CompareOptions {
   uint32_t firstSeed = 0;
-  /// At least this many seeds run, and up to four times as many if the comparison does not count
+  /// At least this many seeds run, and up to three times as many if the comparison does not count
   /// yet.
   uint32_t seeds = 6;
   uint32_t subgroupSize = 0;

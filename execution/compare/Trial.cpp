@@ -38,8 +38,8 @@ constexpr uint32_t kImageSize = 16, kImageLayers = 4, kDescriptorsInArray = 16;
 class Generator {
 public:
   Generator(const spirv::Module &module, const TrialOptions &options, Trial &trial)
-      : module(module), options(options), style(kStyles[options.seed % std::size(kStyles)]),
-        trial(trial), draw(trial.draw), values(options.seed), nudges(options.nudge) {}
+      : module(module), options(options), style(kStyles[getStyle(options.seed)]), trial(trial),
+        draw(trial.draw), values(options.seed), nudges(options.nudge) {}
 
   Outcome addResources();
   void addDispatch();
@@ -67,6 +67,8 @@ private:
   std::mt19937 values, nudges;
 };
 } // namespace
+
+unsigned getStyle(uint32_t seed) { return seed % std::size(kStyles); }
 
 double Generator::real(double low, double high) {
   double value = low + (high - low) * values() * 0x1p-32;
@@ -389,6 +391,8 @@ Outcome Subject::makePipeline(Pipeline &pipeline) {
       if (varying.firstWord() + varying.count * varying.wordsEach() > 4 * kMaxLocations)
         return Outcome::skip(llvm::formatv("location {0} is too high", varying.location));
 
+  if (shader.stage == Stage::TessControl || shader.stage == Stage::TessEvaluation)
+    pipeline.patchVertices = getPatchVertices(module);
   std::vector<Shader> &shaders = pipeline.shaders;
   if (shader.stage > Stage::Vertex && shader.stage < Stage::Fragment)
     TEPUI_TRY(makeVertexShader(module, shaders.emplace_back()));

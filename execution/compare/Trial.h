@@ -41,6 +41,9 @@ struct TrialOptions {
   bool portable = false;
 };
 
+/// Seeds of one style draw their numbers from the same ranges.
+unsigned getStyle(uint32_t seed);
+
 /// A shader, with the stages that it needs in order to run.
 class Subject {
 public:

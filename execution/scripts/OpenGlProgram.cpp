@@ -123,7 +123,17 @@ Outcome OpenGlProgram::link(std::vector<Shader> shaders, Session &session) {
   modules = std::vector<spirv::Module>(shaders.begin(), shaders.end());
   for (auto [module, shader] : llvm::zip(modules, shaders))
     TEPUI_TRY(addResources(module, shader, session));
-  return session.load({std::move(shaders)}, program);
+  pipeline.shaders = std::move(shaders);
+  return Outcome::pass();
+}
+
+Outcome OpenGlProgram::load(uint32_t patchVertices, Session &session, Program *&program) {
+  pipeline.patchVertices = patchVertices;
+  std::unique_ptr<Program> &loaded = programs[patchVertices];
+  if (!loaded)
+    TEPUI_TRY(session.load(pipeline, loaded));
+  program = loaded.get();
+  return Outcome::pass();
 }
 
 /// Follows a path such as `.a[2].b`. An array at its end stands for its first element.

@@ -21,8 +21,11 @@ public:
     ResourceId buffer = kNoResource;
   };
 
-  /// Gives locations and bindings to what glslang left without, and loads the pipeline.
+  /// Gives locations and bindings to what glslang left without.
   Outcome link(std::vector<Shader> shaders, Session &session);
+  /// Loads the pipeline on its first use with a size of patch, which is 0 without tessellation.
+  Outcome load(uint32_t patchVertices, Session &session, Program *&program);
+  bool wasLoaded() const { return !programs.empty(); }
 
   /// Sets a uniform such as `lights[1].color` in every stage, and says whether any has it. The
   /// value of a sampler or an image is its unit. `element` picks from an array of blocks.
@@ -31,10 +34,12 @@ public:
 
   std::vector<spirv::Module> modules;
   std::vector<Resource> resources;
-  std::unique_ptr<Program> program;
 
 private:
   Outcome addResources(const spirv::Module &module, Shader &shader, Session &session);
+
+  Pipeline pipeline;
+  std::map<uint32_t, std::unique_ptr<Program>> programs;
 };
 
 } // namespace tepui::execution

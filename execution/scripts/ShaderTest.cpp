@@ -288,7 +288,9 @@ Outcome ShaderTest::draw(Draw command) {
   command.height = target().size[1];
   command.colorTargets = {colorTarget};
   command.frontIsClockwise = true;
-  return linked.program->draw(command, session.resources);
+  Program *program;
+  TEPUI_TRY(linked.load(tessellates ? command.patchVertices : 0, session, program));
+  return program->draw(command, session.resources);
 }
 
 Outcome ShaderTest::drawRectangle(Line &line) {
@@ -370,7 +372,9 @@ Outcome ShaderTest::runCommand(Line &line) {
     command.groups = {line.integer(), line.integer(), line.integer()};
     TEPUI_TRY(line.end());
     TEPUI_TRY(bind(command.bindings));
-    return linked.program->dispatch(command, session.resources);
+    Program *program;
+    TEPUI_TRY(linked.load(0, session, program));
+    return program->dispatch(command, session.resources);
   }
   if (line.accept("clear color")) {
     clearColor = readColor(line);
@@ -444,7 +448,7 @@ Outcome ShaderTest::run(StringRef text) {
   setProjection({1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1});
   for (Line &line : commands)
     TEPUI_TRY(runCommand(line));
-  return Outcome::pass();
+  return linked.wasLoaded() ? Outcome::pass() : Outcome::skip("the script runs no shader");
 }
 
 Outcome runShaderTest(StringRef text, Session &session) { return ShaderTest(session).run(text); }

@@ -132,6 +132,9 @@ Module::Module(const Shader &shader) : stage(shader.stage) {
     case Op::OpCapability:
       capabilities.insert(spv::Capability(in[0]));
       break;
+    case Op::OpExtInstImport:
+      extensions.push_back(in.string(1));
+      break;
     case Op::OpExtension:
       extensions.push_back(in.string(0));
       break;

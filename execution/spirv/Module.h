@@ -120,6 +120,7 @@ public:
   /// By specialization id. A boolean is 32 bits wide.
   std::map<uint32_t, Scalar> specializationTypes;
   std::set<spv::Capability> capabilities;
+  /// Extensions and extended instruction sets.
   std::vector<std::string> extensions;
 
 private:

@@ -80,6 +80,17 @@ static std::optional<Direct> getDirect(Op op) {
   // clang-format on
 }
 
+/// An exponent beyond 32 bits must stay as large as it can be, and keep its sign.
+static Value narrowExponent(nir::Builder &b, Value exponent) {
+  unsigned width = nir::getWidth(exponent.getType());
+  if (width == 32)
+    return exponent;
+  if (width > 32)
+    exponent = b.imin(b.imax(exponent, b.constant(exponent.getType(), INT32_MIN)),
+                      b.constant(exponent.getType(), INT32_MAX));
+  return b.convert(Alu::I2I, b.getInt(32), exponent);
+}
+
 Value Reader::applyChecked(Alu opcode, ArrayRef<Id> ids, bool swaps) {
   const nir::AluInfo &info = nir::getInfo(opcode);
   SmallVector<nir::Builder::Operand, nir::kMaxAluArgs> operands;
@@ -89,8 +100,10 @@ Value Reader::applyChecked(Alu opcode, ArrayRef<Id> ids, bool swaps) {
   for (auto [id, slot] : llvm::zip(ids, info.args)) {
     unsigned count = slot.count && slot.count != '*' ? slot.count - '0' : 0;
     Value value;
-    if (slot.letter == 'w')
-      value = getWords(id, count, /*isSigned=*/opcode == Alu::Ldexp);
+    if (opcode == Alu::Ldexp && slot.letter == 'w')
+      value = narrowExponent(b, getInts(id, count));
+    else if (slot.letter == 'w')
+      value = getWords(id, count);
     else
       value = same ? getValue(id, same) : getNumbers(id, count, slot.letter != 'i');
     same = same ? same : value.getType();

@@ -2,23 +2,130 @@
 
 #include "tepui/tools/run/Executors.h"
 
+#include "tepui/api/Compiler.h"
 #include "tepui/execution/dxil/Interpreter.h"
 #include "tepui/execution/vulkan/Runner.h"
+#include "tepui/execution/vulkan/Vkd3d.h"
+#include "tepui/targets/spirv/Binary.h"
 #include "tepui/tools/run/Mesa.h"
+#include "tepui/tools/run/NirSource.h"
+
+using llvm::StringRef;
 
 namespace tepui::execution {
 
+static Source getSource(const Shader &shader) {
+  return {"shader",
+          StringRef(reinterpret_cast<const char *>(shader.spirv.data()), 4 * shader.spirv.size())};
+}
+
+/// Binds by the reflection, as an engine would.
+static DxilShader getDxilShader(const CompiledShader &compiled) {
+  DxilShader shader{Bytes(compiled.code.begin(), compiled.code.end())};
+  for (const tepui::dxil::Resource &resource : compiled.reflection->resources) {
+    using Role = tepui::dxil::ResourceRole;
+    RegisterRange::Source source =
+        resource.role == Role::PushConstants ? RegisterRange::PushConstants
+        : resource.role == Role::RuntimeData ? RegisterRange::RuntimeData
+                                             : RegisterRange::Descriptors;
+    shader.ranges.push_back({RegisterClass(resource.resourceClass), resource.space,
+                             resource.firstRegister, resource.count, source, resource.set,
+                             resource.binding});
+  }
+  return shader;
+}
+
+static Outcome compile(Compiler &compiler, const Pipeline &pipeline,
+                       const ExecutorOptions &settings, bool link,
+                       std::vector<DxilShader> &shaders) {
+  CompileOptions options;
+  options.reflect = true;
+  options.dxil.patchControlPoints = pipeline.patchVertices;
+  if (settings.shaderModel)
+    options.dxil.model = tepui::dxil::ShaderModel(*settings.shaderModel);
+  llvm::ArrayRef<Shader> rest = pipeline.shaders;
+  while (!rest.empty()) {
+    llvm::ArrayRef<Shader> stages = rest.take_front(link ? rest.size() : 1);
+    rest = rest.drop_front(stages.size());
+    options.specialization.clear();
+    for (const Shader &shader : stages)
+      for (auto [id, bits] : shader.specialization)
+        options.specialization[id] = RawBits{bits};
+    // Linking takes every entry point of its sources.
+    options.entry = link ? "" : stages[0].entryPoint;
+    Compilation result = link ? compiler.link(llvm::map_to_vector(stages, getSource), options)
+                              : compiler.compile(getSource(stages[0]), options);
+    if (!result.succeeded) {
+      StringRef messages = result.messages;
+      return Outcome::skip(messages.substr(messages.find("error: ")).split('\n').first);
+    }
+    for (auto [index, shader] : llvm::enumerate(stages)) {
+      auto isShader = [&, index = index, &shader = shader](const CompiledShader &compiled) {
+        return compiled.source == index &&
+               compiled.stage == tepui::spirv::getStageName(spv::ExecutionModel(shader.stage));
+      };
+      shaders.push_back(getDxilShader(*llvm::find_if(result.shaders, isShader)));
+    }
+  }
+  return Outcome::pass();
+}
+
+static DxilCompiler getDxilCompiler(const ExecutorOptions &options) {
+  return [options, compiler = std::make_shared<Compiler>()](const Pipeline &pipeline,
+                                                            std::vector<DxilShader> &shaders) {
+    if (!options.mesa.empty())
+      return compileWithMesa(options.mesa, pipeline, shaders);
+    Outcome outcome = compile(*compiler, pipeline, options, options.link, shaders);
+    if (outcome.passed() || options.link || pipeline.shaders.size() == 1)
+      return outcome;
+    shaders.clear();
+    return compile(*compiler, pipeline, options, /*link=*/true, shaders);
+  };
+}
+
+static std::unique_ptr<Executor> interpret(const std::shared_ptr<NirSource> &source,
+                                           InterpreterOptions limits = {}) {
+  return createNirInterpreter(
+      [source](const Pipeline &pipeline, auto &modules) {
+        return source->compile(pipeline, modules);
+      },
+      limits);
+}
+
 Outcome createExecutor(ExecutorKind kind, const ExecutorOptions &options,
                        std::unique_ptr<Executor> &executor) {
-  if (kind == ExecutorKind::Vulkan)
-    return createVulkanRunner(options.device, executor);
-  if (kind != ExecutorKind::Dxil || options.mesa.empty())
-    return Outcome::fail("this executor needs the compiler");
-  executor = createDxilInterpreter(
-      [program = options.mesa](const Pipeline &pipeline, std::vector<DxilShader> &shaders) {
-        return compileWithMesa(program, pipeline, shaders);
-      });
+  InterpreterOptions limits;
+  if (options.isReference)
+    limits.stepLimit /= 16;
+  if (kind == ExecutorKind::Nir) {
+    auto source = std::make_shared<NirSource>();
+    executor = interpret(source, limits);
+    return source->addPasses(options.passes);
+  }
+  if (kind == ExecutorKind::Dxil) {
+    executor = createDxilInterpreter(getDxilCompiler(options), limits);
+    return Outcome::pass();
+  }
+  TEPUI_TRY(createVulkanRunner(options.device, executor));
+  if (kind == ExecutorKind::Vkd3d)
+    return createVkd3dRunner(getDxilCompiler(options), std::exchange(executor, nullptr), executor);
   return Outcome::pass();
+}
+
+std::string findFaultyPass(const Shader &shader, Executor &reference, StringRef passes,
+                           const CompareOptions &options) {
+  auto source = std::make_shared<NirSource>();
+  if (Outcome outcome = source->addPasses(passes); !outcome.passed())
+    return outcome.reason;
+  std::unique_ptr<Executor> executor = interpret(source);
+  for (size_t count = 1;; ++count) {
+    source->passLimit = count;
+    Outcome outcome = compare(shader, reference, *executor, options);
+    if (source->passNames.size() < count)
+      return "a pass that fails (" + outcome.reason + ")";
+    if (outcome.status == Outcome::Fail || source->passNames.size() == count)
+      return source->passNames[count - 1].str();
+  }
 }
 
 } // namespace tepui::execution

@@ -3,7 +3,7 @@
 #ifndef TEPUI_TOOLS_RUN_EXECUTORS_H
 #define TEPUI_TOOLS_RUN_EXECUTORS_H
 
-#include "tepui/execution/Executor.h"
+#include "tepui/execution/compare/Compare.h"
 
 namespace tepui::execution {
 
@@ -12,6 +12,14 @@ enum class ExecutorKind : uint8_t { Nir, Dxil, Vulkan, Vkd3d };
 inline bool usesDriver(ExecutorKind kind) { return kind >= ExecutorKind::Vulkan; }
 
 struct ExecutorOptions {
+  /// What runs before the nir interpreter.
+  std::string passes;
+  /// Whether stages are linked even where they compile apart.
+  bool link = false;
+  /// The x of shader model 6.x, if not the lowest that will do.
+  std::optional<unsigned> shaderModel;
+  /// A reference gives up on a loop sooner, so that whatever it finishes the other can too.
+  bool isReference = false;
   std::string device;
   /// The path of spirv2dxil, if that is to make the DXIL.
   std::string mesa;
@@ -19,6 +27,11 @@ struct ExecutorOptions {
 
 Outcome createExecutor(ExecutorKind kind, const ExecutorOptions &options,
                        std::unique_ptr<Executor> &executor);
+
+/// The first of `passes` after which a shader differs from `reference`. The last pass gets the
+/// blame if no earlier one does, since its result need not be nir.
+std::string findFaultyPass(const Shader &shader, Executor &reference, llvm::StringRef passes,
+                           const CompareOptions &options);
 
 } // namespace tepui::execution
 
