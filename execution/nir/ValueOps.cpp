@@ -86,6 +86,8 @@ void ValueRunner::run(nir::AluOp op) {
   bool flushes = computes && nir::getWidth(op.getType()) == 32 && !wave.machine.keepsSubnormals;
   // A compiler may assume that an op that is not exact meets no NaN.
   bool assumesNumbers = computes && !op.isExact();
+  // Nobody says which bits a NaN is packed to.
+  bool packs = opcode >= nir::Alu::F2Half && opcode <= nir::Alu::PackSnorm4x8;
   auto args = llvm::map_to_vector<nir::kMaxAluArgs>(op.getArgs(),
                                                     [&](mlir::Value arg) { return wave[arg]; });
   Cells to = wave.result();
@@ -112,7 +114,9 @@ void ValueRunner::run(nir::AluOp op) {
         scalars[index] = arg(lane, first);
         if (opcode != nir::Alu::Select || index != (scalars[0] ? 2 : 1))
           for (unsigned j = first; j < (isPerComponent ? first + 1 : arg.shape.count); ++j)
-            cause = std::max(cause, arg.cause(lane, j));
+            cause = std::max(
+                {cause, arg.cause(lane, j),
+                 packs && isNan(arg(lane, j), arg.shape) ? Cause::NotANumber : Cause::None});
       }
       to.put(lane, i, {flushes ? flushSubnormal(to(lane, i)) : to(lane, i), cause});
       if (isOutOfRange(opcode, flags, {scalars, args.size()}, args[0].shape.width, to.shape.width))
