@@ -233,6 +233,8 @@ void Reader::readVariable(Instruction in) {
     return;
   const TypeInfo &pointee = *type.elements[0], &block = stripArrays(pointee);
   Pointer pointer{{}, in[2], {}, pointee.type, cast<nir::PointerType>(type.type).getMode()};
+  check(pointer.mode != nir::Mode::Shared || shader.getStage() == nir::Stage::Compute,
+        "is workgroup memory in a stage that has no workgroups");
   Qualifiers qualifiers;
   qualifiers.add(binary, in[2]);
 
