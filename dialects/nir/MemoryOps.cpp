@@ -79,6 +79,9 @@ LogicalResult DerefOp::verify() {
 static void addRead(Effects &effects, Mode mode, Access access) {
   if (!isReadOnly(mode) && !bitEnumContainsAny(access, Access::ReadOnly))
     effects.emplace_back(MemoryEffects::Read::get());
+  // A loop that waits on a volatile load must stay, though nothing uses what it reads.
+  if (bitEnumContainsAny(access, Access::Volatile))
+    effects.emplace_back(MemoryEffects::Write::get());
 }
 
 void LoadOp::getEffects(Effects &effects) {

@@ -180,10 +180,13 @@ void Driver::eraseOp(Operation *op) {
     last = op->getPrevNode();
   if (getInsertionBlock() == op->getBlock() && getInsertionPoint() == op->getIterator())
     setInsertionPointAfter(op);
+  bool isVisited = false;
   for (Visit *visit = current; visit; visit = visit->outer)
     if (visit->op == op)
-      visit->op = nullptr;
-  // An op is offered to its patterns again after it has been moved, so any may be in a table.
+      isVisited = std::exchange(visit->op, nullptr);
+  // An op is numbered only when its visit ends, so until then no table points to it.
+  if (isVisited && !op->getNumRegions())
+    return op->erase();
   op->dropAllReferences();
   op->remove();
   erased.push_back(op);

@@ -54,10 +54,14 @@ static bool matches(Operation *op, const ValueTable::Key &key, Operation *like) 
 }
 
 ValueTable::Entry &ValueTable::probe(const Key &key, uint32_t hash, Operation *like) {
+  Entry *vacant = nullptr;
   for (size_t index = hash;; ++index) {
     Entry &entry = entries[index & (entries.size() - 1)];
-    // An entry is reused only for an equal op, so that no result depends on which hashes collide.
-    if (!entry.op || (entry.hash == hash && matches(entry.op, key, like)))
+    if (!entry.op)
+      return vacant ? *vacant : entry;
+    if (!isOpen[entry.scope])
+      vacant = vacant ? vacant : &entry;
+    else if (entry.hash == hash && matches(entry.op, key, like))
       return entry;
   }
 }
@@ -86,10 +90,11 @@ Operation *ValueTable::findOrInsert(Operation *op) {
 }
 
 void ValueTable::grow() {
-  std::vector<Entry> old = std::exchange(entries, std::vector<Entry>(entries.size() * 4));
-  for (const Entry &entry : old) {
-    if (!entry.op)
-      continue;
+  auto isKept = [&](const Entry &entry) { return entry.op && isOpen[entry.scope]; };
+  used = llvm::count_if(entries, isKept);
+  size_t size = std::max<size_t>(entries.size(), llvm::PowerOf2Ceil(used * 4));
+  std::vector<Entry> old = std::exchange(entries, std::vector<Entry>(size));
+  for (const Entry &entry : llvm::make_filter_range(old, isKept)) {
     size_t index = entry.hash;
     while (entries[index & (entries.size() - 1)].op)
       ++index;

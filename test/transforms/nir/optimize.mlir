@@ -159,3 +159,32 @@ nir.shader vertex "stores" {
   nir.store_io %out[1 + %two] component 1, %y : !var, f32
   nir.return
 }
+
+// -----
+
+// CHECK-LABEL: "waiting"
+// CHECK: nir.loop
+// CHECK-NEXT: nir.load volatile
+// CHECK-NOT: nir.loop
+nir.shader compute "waiting" {
+  %flag = nir.var : !nir.ptr<i1, shared>
+  nir.loop {
+    %set = nir.load volatile %flag : !nir.ptr<i1, shared>
+    nir.if %set {
+      nir.break 1
+    }
+    nir.yield
+  } continue {
+    nir.yield
+  }
+  nir.loop {
+    %set = nir.load %flag : !nir.ptr<i1, shared>
+    nir.if %set {
+      nir.break 1
+    }
+    nir.yield
+  } continue {
+    nir.yield
+  }
+  nir.return
+}
