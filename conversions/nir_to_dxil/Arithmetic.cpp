@@ -123,16 +123,16 @@ Value convertFDot(AluOp op, Emitter &e) {
   return sum;
 }
 
-/// isnan(a) -> a unordered with a, for doubles
+/// isnan(a) -> a unordered with a, where DXIL has no test: for all but 32 bits
 Value convertFIsNan(AluOp op, Emitter &e) {
   Value x = op.getOperand(0);
-  return x.getType().isF64() ? e.compare(Predicate::FUno, x, x) : toCall<Opcode::IsNaN>(op, e);
+  return x.getType().isF32() ? toCall<Opcode::IsNaN>(op, e) : e.compare(Predicate::FUno, x, x);
 }
 
-/// isinf(a) -> abs(a) == infinity, for doubles
+/// isinf(a) -> abs(a) == infinity, likewise
 Value convertFIsInf(AluOp op, Emitter &e) {
   Value x = op.getOperand(0);
-  if (!x.getType().isF64())
+  if (x.getType().isF32())
     return toCall<Opcode::IsInf>(op, e);
   Value magnitude = e.callOn(Opcode::FAbs, x, {x}, /*precise=*/true);
   return e.compare(Predicate::FOEq, magnitude, e.getFloat(x.getType(), INFINITY));

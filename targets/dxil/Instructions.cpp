@@ -69,6 +69,15 @@ private:
   }
   void append(Field field) { body->instructions.append(field); }
 
+  /// LLVM 3.7 has no data records of halves.
+  Field addInitialValue(TypeId type, const Array &array) {
+    if (array.type != ValueKind::F16)
+      return module.addData(type, array.data);
+    auto getElement = [&](uint64_t bits) { return module.getConstant(array.type, bits); };
+    return module.addConstant(type, llvm::bitc::CST_CODE_AGGREGATE,
+                              llvm::map_to_vector(array.data, getElement));
+  }
+
   Field declareGlobal(const Array &array) {
     constexpr unsigned external = 0, internal = 3, explicitType = 2;
     TypeId type = getType(array);
@@ -76,7 +85,7 @@ private:
     bool isConstant = array.memory == Memory::Constant;
     // The initial value is held as its number plus one.
     Field initial = isConstant
-                        ? Field(Field::Constant, module.addData(type, array.data).getPosition() + 1)
+                        ? Field(Field::Constant, addInitialValue(type, array).getPosition() + 1)
                         : Field();
     return module.addGlobal(array.name,
                             {type, getAddressSpace(array) << 2 | explicitType | isConstant, initial,
