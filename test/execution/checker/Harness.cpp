@@ -10,6 +10,7 @@
 #include "mlir/IR/Verifier.h"
 #include "mlir/Pass/PassInstrumentation.h"
 #include "mlir/Pass/PassRegistry.h"
+#include "llvm/Support/Error.h"
 
 using namespace mlir;
 
@@ -65,6 +66,17 @@ static std::vector<nir::Alu> listArithmetic(ModuleOp module) {
   return opcodes;
 }
 
+static Outcome save(dxil::ShaderOp shader, StringRef path) {
+  SmallVector<char> bytes;
+  if (failed(dxil::exportContainer(shader, bytes)))
+    return Outcome::fail("the container cannot be written");
+  llvm::Error error = llvm::writeToOutput(path, [&](raw_ostream &out) {
+    out << StringRef(bytes.data(), bytes.size());
+    return llvm::Error::success();
+  });
+  return error ? Outcome::fail(toString(std::move(error))) : Outcome::pass();
+}
+
 LogicalResult Harness::parse(StringRef pipeline) {
   struct Watcher : PassInstrumentation {
     explicit Watcher(Harness &harness) : harness(harness) {}
@@ -112,6 +124,9 @@ Outcome Harness::check(ModuleOp module, const Experiment &experiment) {
   };
   if (failed(passes.run(*copy)) && outcome.passed())
     return Outcome::skip("in " + failedPass + ": " + complaint);
+  for (dxil::ShaderOp shader : copy->getOps<dxil::ShaderOp>())
+    if (!containers.empty())
+      TEPUI_TRY(save(shader, containers + "/" + std::to_string(checks++) + ".dxil"));
   changedArithmetic = listArithmetic(module) != listArithmetic(*copy);
   return outcome;
 }

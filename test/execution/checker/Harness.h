@@ -36,6 +36,8 @@ public:
   /// Fails with the name of the first pass that changes the result, and skips if one refuses.
   Outcome check(mlir::ModuleOp module, const Experiment &experiment);
 
+  /// If not empty, the folder that gets each container.
+  std::string containers;
   /// Whether a pass changed the last module, and whether it has other arithmetic for that.
   bool changed = false;
   bool changedArithmetic = false;
@@ -44,6 +46,7 @@ private:
   mlir::PassManager passes;
   std::function<void(mlir::Pass *)> afterPass;
   llvm::StringRef failedPass;
+  unsigned checks = 0;
 };
 
 /// Counts outcomes, and prints those that are not passes.

@@ -63,6 +63,7 @@ int main(int argc, char **argv) {
   cl::opt<bool> arithmetic("arithmetic",
                            cl::desc("Check each arithmetic op that the passes change"));
   cl::opt<bool> rules("rules", cl::desc("Check each algebraic rule"));
+  cl::opt<std::string> containers("containers", cl::desc("Save the DXIL in this folder"));
   cl::opt<bool> print("print", cl::desc("Only print the random program of the seed"));
   cl::opt<uint64_t> seed("seed", cl::desc("The first seed"));
   registerPasses();
@@ -80,6 +81,7 @@ int main(int argc, char **argv) {
     return 0;
   }
   Harness harness(context);
+  harness.containers = containers;
   if (failed(harness.parse(passes)))
     return 1;
 
