@@ -13,6 +13,8 @@ struct Command {
   /// Asks for groups, subgroups and fragments to run in the opposite of the usual order, where
   /// the executor has a say. A result that changes depends on a race.
   bool reverseOrder = false;
+  /// Asks for every derivative to be a fine one, as on lavapipe. Vulkan allows either kind.
+  bool fineDerivatives = false;
 };
 
 struct Dispatch : Command {

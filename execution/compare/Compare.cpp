@@ -98,6 +98,9 @@ Outcome Comparison::runSeed(uint32_t seed) {
     return Outcome::skip(outcome.reason);
   }
   std::string undefined = reference->observations().undefined;
+  // A driver may crash or never end on such inputs.
+  if (options.portable && !undefined.empty())
+    return Outcome::skip("undefined behaviour: " + undefined);
   Outcome outcome = runTrial(trial, *other, /*reverseOrder=*/false, actual);
   std::vector<Position> differences;
   if (outcome.passed())

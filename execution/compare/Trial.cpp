@@ -45,7 +45,7 @@ public:
   void addDispatch();
   Outcome addAttributes();
   void addVertices(uint32_t count);
-  void addTriangles();
+  void addFragments();
   void addCapture(const spirv::Module &last);
 
 private:
@@ -317,16 +317,23 @@ void Generator::addVertices(uint32_t count) {
   }
 }
 
-void Generator::addTriangles() {
+void Generator::addFragments() {
   // A front and a back face. No pixel centre lies on the diagonal between them, and each w is a
   // power of two, so that the corners stay exactly where they are.
   constexpr float kCorners[6][2] = {{-1, -1}, {1, -1}, {1, 1}, {-1, -1}, {-1, 1}, {1, 1}};
   draw.width = 8;
   draw.height = 4;
+  bool readsPointCoord = llvm::any_of(module.variables, [](const spirv::Variable &variable) {
+    return variable.used && variable.get(Decoration::BuiltIn) == uint32_t(spv::BuiltIn::PointCoord);
+  });
+  draw.topology = readsPointCoord ? Topology::Points : Topology::Triangles;
   addVertices(6);
   for (auto [vertex, corner] : llvm::zip(draw.vertices, kCorners)) {
     float w = 1 << values() % 2;
-    vertex.position = {corner[0] * w, corner[1] * w, float(real(0.1, 0.9)) * w, w};
+    // A point lies at the centre of the pixel in that corner.
+    float x = corner[0] * (readsPointCoord ? 0.875f : 1),
+          y = corner[1] * (readsPointCoord ? 0.75f : 1);
+    vertex.position = {x * w, y * w, float(real(0.1, 0.9)) * w, w};
   }
 
   auto addTarget = [&](Format format, std::string name) {
@@ -365,13 +372,6 @@ void Generator::addCapture(const spirv::Module &last) {
   trial.outputs.push_back(std::move(output));
 }
 
-static uint32_t getPatchVertices(const spirv::Module &module) {
-  auto declared = module.modes.find(ExecutionMode::OutputVertices);
-  if (declared != module.modes.end())
-    return declared->second[0];
-  return module.modes.count(ExecutionMode::Triangles) ? 3 : 4;
-}
-
 /// The topology that a geometry shader takes, and its vertices.
 static std::pair<Topology, uint32_t> getInputPrimitive(const spirv::Module &module) {
   if (module.modes.count(ExecutionMode::InputPoints))
@@ -392,12 +392,12 @@ Outcome Subject::makePipeline(Pipeline &pipeline) {
         return Outcome::skip(llvm::formatv("location {0} is too high", varying.location));
 
   if (shader.stage == Stage::TessControl || shader.stage == Stage::TessEvaluation)
-    pipeline.patchVertices = getPatchVertices(module);
+    pipeline.patchVertices = getOutputVertices(module);
   std::vector<Shader> &shaders = pipeline.shaders;
   if (shader.stage > Stage::Vertex && shader.stage < Stage::Fragment)
     TEPUI_TRY(makeVertexShader(module, shaders.emplace_back()));
   if (shader.stage == Stage::TessEvaluation)
-    TEPUI_TRY(makeControlShader(module, getPatchVertices(module), shaders.emplace_back()));
+    TEPUI_TRY(makeControlShader(module, shaders.emplace_back()));
   shaders.push_back(shader);
   if (shader.stage == Stage::TessControl) {
     TEPUI_TRY(makeEvaluationShader(module, shaders.emplace_back()));
@@ -408,13 +408,14 @@ Outcome Subject::makePipeline(Pipeline &pipeline) {
 
 Outcome Subject::makeTrial(const TrialOptions &options, Trial &trial) const {
   Generator generator(module, options, trial);
+  trial.draw.fineDerivatives = options.portable;
   TEPUI_TRY(generator.addResources());
   if (shader.stage == Stage::Compute) {
     generator.addDispatch();
     return Outcome::pass();
   }
   if (shader.stage == Stage::Fragment) {
-    generator.addTriangles();
+    generator.addFragments();
     return Outcome::pass();
   }
   Draw &draw = trial.draw;
@@ -423,7 +424,7 @@ Outcome Subject::makeTrial(const TrialOptions &options, Trial &trial) const {
   } else {
     trial.sortsVertices = shader.stage != Stage::Geometry;
     std::tie(draw.topology, draw.patchVertices) =
-        trial.sortsVertices ? std::pair(Topology::Patches, getPatchVertices(module))
+        trial.sortsVertices ? std::pair(Topology::Patches, getOutputVertices(module))
                             : getInputPrimitive(module);
     generator.addVertices(2 * draw.patchVertices);
     feedVertexShader(module, draw, trial.resources);

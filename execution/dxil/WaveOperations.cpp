@@ -103,7 +103,9 @@ static bool voteInQuad(const Call &c) {
 static void differentiate(Wave &wave, const Instruction &instruction) {
   unsigned variant = instruction.code - unsigned(Op::DerivCoarseX);
   wave.map(instruction, [&](const Operands &x, unsigned lane) {
-    auto [from, to] = derivativeLanes(lane, variant % 2, /*fine=*/variant >= 2, wave.active);
+    auto [from, to] = derivativeLanes(
+        lane, variant % 2, variant >= 2 || wave.shader.environment->command.fineDerivatives,
+        wave.active);
     return x.real(wave.operands(instruction, to).f(0) - wave.operands(instruction, from).f(0));
   });
 }

@@ -103,7 +103,9 @@ void StageOpRunner::run(nir::DerivativeOp op) {
   nir::Shape scalar{value.shape.width, 1, true};
   wave.map([&](unsigned lane, unsigned i) {
     auto [from, to] = derivativeLanes(lane, unsigned(op.getKind()) % 2,
-                                      op.getKind() >= nir::Derivative::XFine, wave.active);
+                                      op.getKind() >= nir::Derivative::XFine ||
+                                          wave.machine.environment->command.fineDerivatives,
+                                      wave.active);
     wave.taintResult(lane, from == to ? Cause::InactiveLane
                                       : std::max(value.cause(from, i), value.cause(to, i)));
     uint64_t difference;

@@ -342,8 +342,11 @@ Outcome AmberScript::runPipeline(Line &line) {
     TEPUI_TRY(session.load(compute->pipeline, program));
     compute->program = std::move(program);
   }
-  if (compute->pushConstants)
-    compute->dispatch.bindings.pushConstants = getBytes(*compute->pushConstants);
+  if (compute->pushConstants) {
+    // Vulkan takes push constants in whole words.
+    Bytes &constants = compute->dispatch.bindings.pushConstants = getBytes(*compute->pushConstants);
+    constants.resize(llvm::alignTo(constants.size(), 4));
+  }
   return compute->program->dispatch(compute->dispatch, session.resources);
 }
 

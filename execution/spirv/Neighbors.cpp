@@ -87,8 +87,15 @@ void feedVertexShader(const Module &consumer, Draw &draw, Resources &resources) 
                                sizeof(Vertex)});
 }
 
-Outcome makeControlShader(const Module &evaluation, uint32_t patchVertices, Shader &shader) {
-  std::string globals = formatv("layout(vertices={0}) out;\n", patchVertices);
+uint32_t getOutputVertices(const Module &tessellation) {
+  auto declared = tessellation.modes.find(spv::ExecutionMode::OutputVertices);
+  if (declared != tessellation.modes.end())
+    return declared->second[0];
+  return tessellation.modes.count(spv::ExecutionMode::Triangles) ? 3 : 4;
+}
+
+Outcome makeControlShader(const Module &evaluation, Shader &shader) {
+  std::string globals = formatv("layout(vertices={0}) out;\n", getOutputVertices(evaluation));
   std::string body = "gl_out[gl_InvocationID].gl_Position = gl_in[gl_InvocationID].gl_Position;\n"
                      "gl_TessLevelOuter = float[](1, 1, 1, 1);\n"
                      "gl_TessLevelInner = float[](1, 1);\n";
@@ -101,17 +108,40 @@ Outcome makeControlShader(const Module &evaluation, uint32_t patchVertices, Shad
     body += formatv("o{0} = {1}(abs(gl_in[0].gl_Position[{2}]));\n", varying.firstWord(),
                     getTypeName(varying), varying.location % 4);
   }
-  return compile(Stage::TessControl, globals, body, shader);
+  TEPUI_TRY(compile(Stage::TessControl, globals, body, shader));
+  // HLSL leaves to the control shader what GLSL cannot say there.
+  using Mode = spv::ExecutionMode;
+  auto declareOneOf = [&](std::initializer_list<Mode> modes) {
+    if (llvm::none_of(modes, [&](Mode mode) { return evaluation.modes.count(mode); }))
+      insertInstruction(shader.spirv, spv::Op::OpExecutionMode,
+                        {Module(shader).function, uint32_t(*modes.begin())});
+  };
+  declareOneOf({Mode::SpacingEqual, Mode::SpacingFractionalEven, Mode::SpacingFractionalOdd});
+  declareOneOf({Mode::VertexOrderCw, Mode::VertexOrderCcw});
+  return Outcome::pass();
 }
 
 Outcome makeEvaluationShader(const Module &control, Shader &shader) {
-  // Each corner of the quad shows one control point. The tessellator's other vertices show the
-  // same four, so the set of vertices is the same whatever the levels are.
-  std::string globals = "layout(quads, equal_spacing, cw) in;\n";
-  std::string body = "int point = (int(gl_TessCoord.x > 0.4) + 2 * int(gl_TessCoord.y > 0.4)) % "
-                     "gl_PatchVerticesIn;\n"
-                     "gl_Position = vec4(gl_TessLevelOuter[0], gl_TessLevelOuter[1],\n"
-                     "                   gl_TessLevelOuter[2], gl_TessLevelInner[0]);\n";
+  using Mode = spv::ExecutionMode;
+  auto has = [&](Mode mode) { return control.modes.count(mode) != 0; };
+  // Without a declared domain, triangles need the fewest levels to have been written.
+  std::string globals = formatv("layout({0}, {1}_spacing, {2}) in;\n",
+                                has(Mode::Quads)      ? "quads"
+                                : has(Mode::Isolines) ? "isolines"
+                                                      : "triangles",
+                                has(Mode::SpacingFractionalOdd)    ? "fractional_odd"
+                                : has(Mode::SpacingFractionalEven) ? "fractional_even"
+                                                                   : "equal",
+                                has(Mode::VertexOrderCw) ? "cw" : "ccw");
+  // Each corner of the domain shows one control point. The tessellator's other vertices show the
+  // same ones, so the set of vertices is the same whatever the levels are.
+  std::string body = "int point = int(gl_TessCoord.x == 1) + 2 * int(gl_TessCoord.y == 1);\n"
+                     "point %= " +
+                     std::to_string(getOutputVertices(control)) +
+                     ";\n"
+                     "gl_Position = vec4(gl_TessLevelOuter[0], gl_TessLevelOuter[1], 0, 0);\n";
+  if (!has(Mode::Isolines))
+    body += "gl_Position.zw = vec2(gl_TessLevelOuter[2], gl_TessLevelInner[0]);\n";
   for (bool patch : {false, true}) {
     for (const Varying &varying : getVaryings(control, StorageClass::Output, patch)) {
       globals += declare(varying, patch ? "patch in" : "in", "i", patch ? "" : "[]") +

@@ -13,8 +13,11 @@ Outcome makeVertexShader(const Module &consumer, Shader &shader);
 /// Moves `draw.vertices` into a new buffer, and makes them the attributes of that vertex shader.
 void feedVertexShader(const Module &consumer, Draw &draw, Resources &resources);
 
+/// The size of patch that a tessellation stage declares, or else the corners of its domain.
+uint32_t getOutputVertices(const Module &tessellation);
+
 /// Makes a control shader that passes its patch on to `evaluation`, with every level at 1.
-Outcome makeControlShader(const Module &evaluation, uint32_t patchVertices, Shader &shader);
+Outcome makeControlShader(const Module &evaluation, Shader &shader);
 
 /// Makes an evaluation shader whose vertices show what `control` wrote.
 Outcome makeEvaluationShader(const Module &control, Shader &shader);

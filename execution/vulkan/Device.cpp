@@ -136,12 +136,13 @@ Outcome Device::createDevice() {
   if (!extensions.contains("VK_EXT_robustness2"))
     return Outcome::fail("the Vulkan device lacks VK_EXT_robustness2");
 
-  VkPhysicalDeviceFeatures2 features{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
+  VkPhysicalDeviceVulkan11Features features11{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES};
+  VkPhysicalDeviceFeatures2 features{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &features11};
   std::deque<Features> chain;
   auto addFeatures = [&](VkStructureType type) {
     features.pNext = &chain.emplace_back(Features{type, features.pNext});
   };
-  addFeatures(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES);
   addFeatures(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
   addFeatures(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES);
   std::vector<const char *> names;
@@ -153,6 +154,7 @@ Outcome Device::createDevice() {
       addFeatures(*extension.features);
   }
   vkGetPhysicalDeviceFeatures2(physical, &features);
+  has16BitVaryings = features11.storageInputOutput16;
 
   auto families = list<VkQueueFamilyProperties>(vkGetPhysicalDeviceQueueFamilyProperties, physical);
   queueFamily = llvm::find_if(families,
@@ -190,6 +192,10 @@ Outcome Device::open(StringRef name) {
 }
 
 Outcome Device::require(Capability capability) const {
+  if (capability == Capability::StorageInputOutput16 && !has16BitVaryings)
+    return Outcome::skip("the Vulkan device lacks 16-bit inputs and outputs");
+  if (capability == Capability::SparseResidency)
+    return Outcome::skip("the Vulkan runner makes no sparse images");
   for (const Extension &extension : getWantedExtensions())
     if (llvm::is_contained(extension.capabilities, capability) &&
         !extensions.contains(extension.name))

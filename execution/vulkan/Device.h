@@ -23,7 +23,7 @@ public:
   /// Opens the first installed device whose name contains `name`, or lavapipe if that is empty.
   Outcome open(llvm::StringRef name);
 
-  /// Skips a capability that needs an extension which the device lacks.
+  /// Skips a capability that needs something which the device lacks.
   Outcome require(spv::Capability capability) const;
 
 #define TEPUI_VULKAN(NAME) PFN_##NAME NAME = nullptr;
@@ -44,6 +44,7 @@ private:
 
   VkInstance instance = VK_NULL_HANDLE;
   llvm::StringSet<> extensions;
+  bool has16BitVaryings = false;
 };
 
 /// Fails unless a call succeeded.

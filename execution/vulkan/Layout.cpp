@@ -8,8 +8,11 @@ using tepui::execution::spirv::DescriptorKind;
 
 namespace tepui::execution::vulkan {
 
+/// An array with no bound gets many descriptors. Any other gets some empty ones to spare, because
+/// robustness does not cover an index beyond the layout, and a driver may crash on it.
 static uint32_t getCount(const spirv::Variable &variable) {
-  return variable.descriptorCount() ? variable.descriptorCount() : kUnboundedCount;
+  uint32_t count = variable.descriptorCount();
+  return !variable.type->isArray() ? 1 : count ? count + 16 : 256;
 }
 
 /// A texture and a sampler on one binding, as DXC declares them, are a combined descriptor.

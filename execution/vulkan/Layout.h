@@ -8,9 +8,6 @@
 
 namespace tepui::execution::vulkan {
 
-/// How many descriptors an array with no bound gets.
-constexpr uint32_t kUnboundedCount = 256;
-
 class Layout {
 public:
   /// Lays out what the modules use. They must outlive the layout.

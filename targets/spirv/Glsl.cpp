@@ -199,17 +199,8 @@ void Reader::readGlsl(Instruction in) {
     if (!check(matrix.size() == nir::getNumComponents(matrix[0].getType()),
                "needs a square matrix"))
       return;
-    // The minors cancel one another, which leaves too few of the 11 bits of a half.
-    bool isHalf = nir::getWidth(matrix[0].getType()) == 16;
-    auto resize = [&](Leaves values, unsigned width) {
-      for (Value &value : values)
-        value = isHalf ? b.convert(Alu::F2F, b.getFloat(width), value) : value;
-      return values;
-    };
-    matrix = resize(matrix, 32);
-    return define(in, resize(in[4] == GLSLstd450Determinant ? Leaves{getMinor(b, matrix, all, all)}
-                                                            : invert(b, matrix),
-                             16));
+    return define(in, in[4] == GLSLstd450Determinant ? Leaves{getMinor(b, matrix, all, all)}
+                                                     : invert(b, matrix));
   }
   case GLSLstd450Modf:
   case GLSLstd450ModfStruct:
