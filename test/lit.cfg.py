@@ -31,3 +31,7 @@ if os.environ.get("DXIL_LIBRARY"):
 extract = 'llvm-objcopy --dump-section=DXIL="$0.bc" "$0" /dev/null'
 config.substitutions.append(("%disassemble", f"sh -c '{extract} && opt -data-layout=e -S $0.bc'"))
 config.substitutions.append(("%validate", str(root / "test/targets/dxil/validate")))
+
+# `%dxil-ir FILE.spv` prints the shader in the dxil dialect.
+to_dxil = "tepui-translate --import-spirv $0 | tepui-opt --nir-to-dxil-pipeline"
+config.substitutions.append(("%dxil-ir", f"sh -c '{to_dxil}'"))

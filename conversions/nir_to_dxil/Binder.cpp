@@ -331,7 +331,26 @@ LogicalResult Binder::convertArray(nir::VarOp variable, Emitter &e) {
   return e.replace(bridge(e.rewriter, declare(array, variable.getLoc()), variable.getType()));
 }
 
+/// An LOD query works with either kind of sampler, so it must not make a second one at a register.
+static void joinSamplers(ArrayRef<ResourceOp> atRegister) {
+  auto isSampler = [](ResourceOp op) { return op.getInfo().kind == ResourceKind::Sampler; };
+  auto samplers = llvm::to_vector<2>(llvm::make_filter_range(atRegister, isSampler));
+  if (samplers.size() != 2 || samplers[0].getInfo().binding != samplers[1].getInfo().binding ||
+      samplers[0].getInfo().comparison == samplers[1].getInfo().comparison)
+    return;
+  if (samplers[0].getInfo().comparison)
+    std::swap(samplers[0], samplers[1]);
+  for (Operation *handle : samplers[0]->getUsers())
+    for (Operation *user : handle->getUsers())
+      if (cast<CallOp>(user).getOpcode() != Opcode::CalculateLOD)
+        return;
+  samplers[0].replaceAllUsesWith(samplers[1].getResult());
+}
+
 void Binder::finish() {
+  for (const auto &[place, atRegister] : byRegister)
+    if (atRegister.size() > 1)
+      joinSamplers(atRegister);
   for (ArrayOp array : globals)
     if (array.use_empty())
       array.erase();

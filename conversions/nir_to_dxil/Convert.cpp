@@ -204,8 +204,7 @@ private:
     return convertFunction(patch, Inventory(patch.getBody().front()), interface);
   }
 
-  LogicalResult convertFunction(FunctionOp function, const Inventory &ops,
-                                const Interface &interface) {
+  LogicalResult convertFunction(FunctionOp function, const Inventory &ops, Interface &interface) {
     interface.binder.enter(function);
     if (ops.hasHelperQuery && options.model < ShaderModel::SM6_6)
       declareHelperFlag(function, interface.binder);
@@ -247,7 +246,7 @@ private:
     return success();
   }
 
-  LogicalResult convertAccess(Operation *access, Emitter &e, const Interface &interface) {
+  LogicalResult convertAccess(Operation *access, Emitter &e, Interface &interface) {
     return TypeSwitch<Operation *, LogicalResult>(access)
         .Case([&](nir::LoadIoOp op) { return convertLoadIo(op, e, interface); })
         .Case([&](nir::StoreIoOp op) { return convertStoreIo(op, e, interface); })
@@ -309,6 +308,7 @@ struct ConvertNirToDxil : impl::ConvertNirToDxilBase<ConvertNirToDxil> {
   LogicalResult initialize(MLIRContext *context) override {
     RewritePatternSet set(context);
     populateLegalizePatterns(set);
+    populateCombinePatterns(set);
     populateNirToDxilPatterns(set);
     patterns = std::make_shared<nir::PatternTable>(std::move(set));
     return success();

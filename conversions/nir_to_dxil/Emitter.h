@@ -87,12 +87,14 @@ mlir::Value bridge(mlir::OpBuilder &builder, mlir::Value converted, mlir::Type t
 
 /// Adds the pattern that calls `Convert` on the ops that its first parameter takes.
 template <auto Convert>
-void addConversion(mlir::RewritePatternSet &patterns) {
+void addConversion(mlir::RewritePatternSet &patterns, unsigned benefit = 1) {
   using Op = typename llvm::function_traits<decltype(Convert)>::template arg_t<0>;
-  patterns.add(+[](Op op, mlir::PatternRewriter &rewriter) {
-    Emitter emitter(rewriter, op);
-    return Convert(op, emitter);
-  });
+  patterns.add(
+      +[](Op op, mlir::PatternRewriter &rewriter) {
+        Emitter emitter(rewriter, op);
+        return Convert(op, emitter);
+      },
+      benefit);
 }
 
 /// The part of an atomic on a buffer or an image that they share.
@@ -100,6 +102,7 @@ mlir::LogicalResult emitResourceAtomic(Emitter &e, nir::Atomic kind, mlir::Value
                                        llvm::ArrayRef<Argument> coordinates, mlir::ValueRange data);
 
 void populateArithmeticPatterns(mlir::RewritePatternSet &patterns);
+void populateCombinePatterns(mlir::RewritePatternSet &patterns);
 void populateMemoryPatterns(mlir::RewritePatternSet &patterns);
 void populateImagePatterns(mlir::RewritePatternSet &patterns);
 void populateInvocationPatterns(mlir::RewritePatternSet &patterns);

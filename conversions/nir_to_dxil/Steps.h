@@ -65,6 +65,8 @@ struct Interface {
   Binder &binder;
   bool isPerSample, hasIntegerCentres;
   bool isPatchFunction = false;
+  /// The integer coordinates of the fragment, once an input attachment has needed them.
+  std::array<mlir::Value, 2> pixel = {};
 
   /// The id of the first element of a signature that `matches`.
   struct Found {
@@ -79,7 +81,7 @@ mlir::LogicalResult convertStoreIo(nir::StoreIoOp op, Emitter &e, const Interfac
 mlir::LogicalResult convertSystemValue(nir::SystemValueOp op, Emitter &e,
                                        const Interface &interface);
 /// Makes the coordinates of a load from an input attachment absolute.
-mlir::LogicalResult addressAttachment(nir::ImageLoadOp op, Emitter &e, const Interface &interface);
+mlir::LogicalResult addressAttachment(nir::ImageLoadOp op, Emitter &e, Interface &interface);
 
 /// The state of a stage, from its execution modes.
 mlir::FailureOr<ShaderInfo> describeStage(nir::ShaderOp source, const Inventory &inventory,

@@ -209,14 +209,19 @@ LogicalResult convertSystemValue(nir::SystemValueOp op, Emitter &e, const Interf
   return e.replace([&](unsigned i) { return components[i]; });
 }
 
-LogicalResult addressAttachment(nir::ImageLoadOp op, Emitter &e, const Interface &interface) {
+LogicalResult addressAttachment(nir::ImageLoadOp op, Emitter &e, Interface &interface) {
   if (interface.info.stage != Stage::Pixel)
     return emitError(op.getLoc(), "only a fragment shader has input attachments");
   SystemValueEmitter emitter(e, interface);
   Type word = e.getType(ValueKind::I32);
   SmallVector<Value, 3> coordinates;
   for (unsigned i : {0, 1}) {
-    Value pixel = e.cast(CastKind::FPToUI, emitter.get(SystemValue::FragCoord, i), word);
+    Value &pixel = interface.pixel[i];
+    if (!pixel) {
+      OpBuilder::InsertionGuard guard(e.rewriter);
+      e.rewriter.setInsertionPointToStart(&op->getParentOfType<FunctionOp>().getBody().front());
+      pixel = e.cast(CastKind::FPToUI, emitter.get(SystemValue::FragCoord, i), word);
+    }
     Value offset = e.getComponent(op.getCoord(), i);
     coordinates.push_back(getBits(offset) == 0 ? pixel : e.binary(BinaryKind::Add, pixel, offset));
   }

@@ -50,6 +50,10 @@ public:
     visitResources();
     set(ShaderFlag::NoRefactoring, info.noRefactoring);
     set(ShaderFlag::EarlyDepthStencil, info.earlyDepthStencil);
+    // From 6.7, having no flags at all promises that UAVs do not alias. This one means nothing
+    // alone.
+    set(ShaderFlag::NativeLowPrecision, !usage.flags && info.model >= ShaderModel::SM6_7 &&
+                                            !declarations.getResources(ResourceClass::UAV).empty());
     if (info.denormals != Denormals::Any)
       require(ShaderModel::SM6_2, "a mode for subnormal floats");
     if (info.waveSize)
@@ -120,6 +124,9 @@ private:
 
   void visitCall(CallOp call) {
     const OperationInfo &operation = call.getOperationInfo();
+    // Raw buffer operations are only chosen below 6.2 for the sake of 16 bits.
+    if (operation.model == ShaderModel::SM6_2 && getBitWidth(call.getInfo().overload) == 16)
+      require(operation.model, "a 16-bit type");
     if (operation.model > usage.model)
       require(operation.model, stringifyEnum(operation.opcode));
     if (!usage.unavailable && !operation.isAvailableIn(info.stage))
@@ -257,7 +264,7 @@ private:
       for (ResourceOp op : declarations.getResources(resourceClass)) {
         const Resource &resource = op.getInfo();
         set(ShaderFlag::RawBuffers, resource.kind == ResourceKind::RawBuffer);
-        set(ShaderFlag::RasterizerOrderedViews, resource.rasterizerOrdered);
+
         if (resourceClass == ResourceClass::UAV)
           uavs += info.validator < Validator::V1_6 ? 1 : resource.count;
       }

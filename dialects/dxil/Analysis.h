@@ -46,7 +46,7 @@ enum class ShaderFlag : uint8_t {
   TypedUavLoads = 13,
   ManyUavs = 15,
   UavsAtEveryStage = 16,
-  RasterizerOrderedViews = 18,
+
   WaveOps = 19,
   Int64 = 20,
   ViewId = 21,

@@ -106,7 +106,7 @@ struct Resource : Record<Resource> {
   uint32_t components = 4;
   /// The bytes of a constant buffer.
   uint32_t size = 0;
-  bool comparison = false, coherent = false, rasterizerOrdered = false;
+  bool comparison = false, coherent = false;
   /// What the source calls it, for reflection.
   ResourceRole role = ResourceRole::Descriptor;
   uint32_t set = 0, binding = 0;
@@ -132,7 +132,7 @@ struct Resource : Record<Resource> {
     visit("size", &Resource::size);
     visit("comparison", &Resource::comparison);
     visit("coherent", &Resource::coherent);
-    visit("rasterizer_ordered", &Resource::rasterizerOrdered);
+
     visit("role", &Resource::role);
     visit("set", &Resource::set);
     visit("binding", &Resource::binding);

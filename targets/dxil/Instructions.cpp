@@ -316,9 +316,9 @@ private:
 
   /// The two words of dx.types.ResourceProperties.
   static std::pair<uint32_t, uint32_t> getProperties(const Resource &resource) {
-    uint32_t basic =
-        unsigned(resource.kind) | (resource.resourceClass == ResourceClass::UAV) << 12 |
-        resource.rasterizerOrdered << 13 | resource.coherent << 14 | resource.comparison << 15;
+    uint32_t basic = unsigned(resource.kind) |
+                     (resource.resourceClass == ResourceClass::UAV) << 12 |
+                     resource.coherent << 14 | resource.comparison << 15;
     return {basic, resource.isTyped() ? unsigned(resource.type) | resource.components << 8
                                       : resource.size};
   }

@@ -112,7 +112,7 @@ private:
       break;
     case ResourceClass::UAV:
       nodes.append({i32(unsigned(resource.kind)), i1(resource.coherent), /*counter=*/i1(false),
-                    i1(resource.rasterizerOrdered)});
+                    /*rasterizerOrdered=*/i1(false)});
       break;
     case ResourceClass::CBV:
       nodes.push_back(i32(resource.size));

@@ -39,10 +39,16 @@ public:
       return;
     b.exactness =
         position.has(nir::VarFlags::Invariant) ? nir::AluFlags::Exact : nir::AluFlags::None;
-    Value value = nir::load(b, position), y = b.extract(value, 1), z = b.extract(value, 2);
+    Value original = nir::load(b, position), value = original, y = b.extract(value, 1),
+          z = b.extract(value, 2);
     value = b.insert(value, 1, choose(options.flipY, 0, b.fneg(y), y));
     value = b.insert(value, 2, choose(options.flipZ, 16, b.fsub(b.extract(value, 3), z), z));
     nir::store(b, position, value);
+    // Shaders count on the position staying for the next vertex, though they should not.
+    if (isa<nir::EmitVertexOp>(op)) {
+      rewriter.setInsertionPointAfter(op);
+      nir::store(b, position, original);
+    }
   }
 
 private:
