@@ -23,7 +23,7 @@ public:
       if (!op.getRegion().hasOneBlock())
         return op.emitError("cannot inline a graph of blocks; run nir-structurize first");
       Function function{op};
-      gatherReturns(op);
+      gatherReturns(&op.getRegion().front(), op.getType().getResults());
       if (failed(measure(op.getRegion().front(), 0, function)))
         return failure();
       functions[op.getSymNameAttr()] = std::move(function);
@@ -60,27 +60,6 @@ private:
 
   Function &getCallee(CallOp call) {
     return functions.find(call.getCalleeAttr().getAttr())->second;
-  }
-
-  /// Leaves one return, at the end, by turning the others into breaks from a scope.
-  void gatherReturns(FuncOp function) {
-    Block *body = &function.getRegion().front();
-    SmallVector<std::pair<Operation *, unsigned>> returns;
-    walkTerminators(body, [&](Operation *op, unsigned depth) {
-      if (isa<ReturnOp>(op))
-        returns.push_back({op, depth});
-    });
-    if (returns.size() == 1 && returns[0].first == &body->back())
-      return;
-    for (auto [op, depth] : returns) {
-      rewriter.setInsertionPoint(op);
-      rewriter.replaceOpWithNewOp<BreakOp>(op, op->getOperands(), depth + 1);
-    }
-    rewriter.setInsertionPointToEnd(body);
-    auto scope = ScopeOp::create(rewriter, function.getLoc(), function.getType().getResults());
-    scope.getBody()->getOperations().splice(scope.getBody()->end(), body->getOperations(),
-                                            body->begin(), scope->getIterator());
-    ReturnOp::create(rewriter, function.getLoc(), scope.getResults());
   }
 
   LogicalResult measure(Block &block, unsigned depth, Function &function) {

@@ -11,24 +11,33 @@ namespace tepui::nir {
 
 #define GEN_PASS_DEF_ASSIGNLOCATIONS
 #define GEN_PASS_DEF_INLINE
+#define GEN_PASS_DEF_LINKVARYINGS
 #define GEN_PASS_DEF_LOWERALU
 #define GEN_PASS_DEF_LOWERBITSIZE
 #define GEN_PASS_DEF_LOWEREXPLICITIO
 #define GEN_PASS_DEF_LOWEREXPLICITTYPES
 #define GEN_PASS_DEF_LOWERFP64
 #define GEN_PASS_DEF_LOWERIDIV
+#define GEN_PASS_DEF_LOWERINDIRECTDEREFS
 #define GEN_PASS_DEF_LOWERINITIALIZERS
 #define GEN_PASS_DEF_LOWERINT64
 #define GEN_PASS_DEF_LOWERIO
 #define GEN_PASS_DEF_LOWERIOTOTEMPORARIES
 #define GEN_PASS_DEF_LOWERMEMCPY
+#define GEN_PASS_DEF_LOWERRETURNS
 #define GEN_PASS_DEF_LOWERSYSTEMVALUES
 #define GEN_PASS_DEF_LOWERTEX
+#define GEN_PASS_DEF_LOWERVARSTOSCRATCH
 #define GEN_PASS_DEF_OPTIMIZE
 #define GEN_PASS_DEF_SCALARIZE
 #define GEN_PASS_DEF_SPECIALIZE
+#define GEN_PASS_DEF_SPLITUNALIGNED
+#define GEN_PASS_DEF_STRUCTURIZE
+#define GEN_PASS_DEF_UNROLLLOOPS
 #define GEN_PASS_DEF_VARSTOSSA
 #include "tepui/transforms/nir/Passes.h.inc"
+
+static constexpr Modes kLocalModes = {Mode::Function, Mode::Private};
 
 template <typename Enum>
 static EnumSet<Enum> orDefault(ArrayRef<Enum> cases, EnumSet<Enum> fallback) {
@@ -103,8 +112,7 @@ struct LowerIoToTemporariesPass : impl::LowerIoToTemporariesBase<LowerIoToTempor
 struct LowerInitializersPass : PatternPass<impl::LowerInitializersBase<LowerInitializersPass>> {
   using PatternPass::PatternPass;
   void populate(RewritePatternSet &patterns) override {
-    Modes writable = {Mode::Function, Mode::Private, Mode::Output, Mode::Shared};
-    populateLowerInitializersPatterns(patterns, orDefault<Mode>(*modes, writable), keepTables);
+    populateLowerInitializersPatterns(patterns, orDefault<Mode>(*modes, Modes::all()), keepTables);
   }
 };
 
@@ -164,6 +172,55 @@ struct LowerInt64Pass : PatternPass<impl::LowerInt64Base<LowerInt64Pass>> {
 struct LowerFp64Pass : PatternPass<impl::LowerFp64Base<LowerFp64Pass>> {
   using PatternPass::PatternPass;
   void populate(RewritePatternSet &patterns) override { populateLowerFp64Patterns(patterns, *ops); }
+};
+
+struct LowerIndirectDerefsPass
+    : PatternPass<impl::LowerIndirectDerefsBase<LowerIndirectDerefsPass>> {
+  using PatternPass::PatternPass;
+  void populate(RewritePatternSet &patterns) override {
+    populateLowerIndirectDerefsPatterns(patterns, orDefault<Mode>(*modes, kLocalModes), maxLength);
+  }
+};
+
+struct SplitUnalignedPass : PatternPass<impl::SplitUnalignedBase<SplitUnalignedPass>> {
+  using PatternPass::PatternPass;
+  void populate(RewritePatternSet &patterns) override {
+    populateSplitUnalignedPatterns(patterns, enough);
+  }
+};
+
+struct LowerVarsToScratchPass : impl::LowerVarsToScratchBase<LowerVarsToScratchPass> {
+  using Base::Base;
+  void runOnOperation() override { lowerVarsToScratch(getOperation(), threshold); }
+};
+
+struct LinkVaryingsPass : impl::LinkVaryingsBase<LinkVaryingsPass> {
+  using Base::Base;
+  void runOnOperation() override {
+    if (failed(linkVaryings(getOperation(), keepLocations)))
+      signalPassFailure();
+  }
+};
+
+struct UnrollLoopsPass : impl::UnrollLoopsBase<UnrollLoopsPass> {
+  using Base::Base;
+  void runOnOperation() override {
+    if (unrollLoops(getOperation(),
+                    {maxTrips, budget, indirectBudget, orDefault<Mode>(*modes, kLocalModes)}))
+      eraseDeadCode(getOperation());
+  }
+};
+
+struct LowerReturnsPass : impl::LowerReturnsBase<LowerReturnsPass> {
+  using Base::Base;
+  void runOnOperation() override { lowerReturns(getOperation(), keepLevels); }
+};
+
+struct StructurizePass : impl::StructurizeBase<StructurizePass> {
+  void runOnOperation() override {
+    if (failed(structurize(getOperation())))
+      signalPassFailure();
+  }
 };
 
 } // namespace

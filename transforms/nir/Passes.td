@@ -135,8 +135,57 @@ def LowerInitializers : Nir_Pass<"nir-lower-initializers"> {
     ```
   }];
   let options = [
-    Nir_Cases<"modes", "modes", "Mode", "By default function, private, output and shared">,
+    Nir_Cases<"modes", "modes", "Mode", "By default all that can be written">,
     Option<"keepTables", "keep-tables", "bool", "false", "Leave variables that are only read">];
+}
+
+def LowerVarsToScratch : Nir_Pass<"nir-lower-vars-to-scratch"> {
+  let summary = "Moves large, indirectly indexed local variables to scratch memory";
+  let description = [{
+    Only the mode changes; `nir-lower-explicit-types` and `nir-lower-explicit-io` give the offsets.
+    A variable whose address is passed on or cast stays as it is.
+
+    ```mlir
+    %a = nir.var : !nir.ptr<!nir.array<100 x f32>, function>
+    // becomes
+    %a = nir.var : !nir.ptr<!nir.array<100 x f32>, scratch>
+    ```
+  }];
+  let options = [Option<"threshold", "threshold", "unsigned", "64", "The bytes that may stay">];
+}
+
+def LowerIndirectDerefs : Nir_Pass<"nir-lower-indirect-derefs"> {
+  let summary = "Replaces indirect indices into small arrays, matrices and vectors by selects";
+  let description = [{
+    A store to memory that others may see becomes a branch for each element. The vertex index of a
+    per-vertex variable stays.
+
+    ```mlir
+    %p = nir.deref %a[%i]       //  %x0 = nir.load %a_0
+    %x = nir.load %p            //  %x1 = nir.load %a_1
+                                //  %c = nir.ieq %i, %one
+                                //  %x = nir.select %c, %x1, %x0
+    ```
+  }];
+  let options = [
+    Nir_Cases<"modes", "modes", "Mode", "By default function and private">,
+    Option<"maxLength", "max-length", "unsigned", "16",
+           "The most elements that the indices of one access may choose among">];
+}
+
+def SplitUnaligned : Nir_Pass<"nir-split-unaligned"> {
+  let summary = "Splits loads and stores that are aligned to less than their components";
+  let description = [{
+    ```mlir
+    %x = nir.load_mem shared [0 + %at : i32] align 2 : f32
+    // becomes
+    %0 = nir.load_mem shared [0 + %at : i32] align 2 : i16
+    %1 = nir.load_mem shared [2 + %at : i32] align 2 : i16
+    %2 = nir.vec %0, %1 : i16
+    %x = nir.bitcast %2 : (vector<2xi16>) -> f32
+    ```
+  }];
+  let options = [Option<"enough", "enough", "unsigned", "8", "An alignment that suits every type">];
 }
 
 def LowerMemcpy : Nir_Pass<"nir-lower-memcpy"> {
@@ -179,6 +228,25 @@ def LowerSystemValues : Nir_Pass<"nir-lower-system-values"> {
     Nir_Cases<"zero", "zero", "SystemValue", "Values that are zero">];
 }
 
+def LinkVaryings : Pass<"nir-link-varyings", "::mlir::ModuleOp"> {
+  let summary = "Keeps only the varyings that one stage writes and the next reads";
+  let description = [{
+    The module's shaders are the stages of a pipeline, in order, before `nir-lower-io`. Components
+    that the next stage does not read become undefined, and those that the stage before does not
+    write are read as zero. A variable with no other component goes, and the rest close up their
+    locations. Built-ins and stream output stay.
+
+    ```mlir
+    nir.shader vertex "v" {             //  nir.shader vertex "v" {
+      %a = nir.var location 0 ...       //    %b = nir.var location 0 ...
+      %b = nir.var location 5 ...
+    nir.shader fragment "f" {           //  nir.shader fragment "f" {
+      %b = nir.var location 5 ...       //    %b = nir.var location 0 ...
+    ```
+  }];
+  let options = [Option<"keepLocations", "keep-locations", "bool", "false", "Leave the gaps">];
+}
+
 //===-- Optimisation and arithmetic ---------------------------------------------------------===//
 
 def Specialize : Nir_Pass<"nir-specialize"> {
@@ -199,6 +267,44 @@ def Inline : Nir_Pass<"nir-inline"> {
   let description = [{
     The early returns of a function become breaks from a `nir.scope`. Recursion is an error, and so
     is a shader that would grow beyond 2,097,152 ops or nest more than 256 deep.
+  }];
+}
+
+def LowerReturns : Nir_Pass<"nir-lower-returns"> {
+  let summary = "Leaves one return, and only jumps that leave one level";
+  let description = [{
+    Early returns become breaks from a `nir.scope`. A jump over several levels notes its goal in a
+    variable, which is tested after each level that it crosses; run `nir-vars-to-ssa` next. The
+    returns of a shader stay if a function is defined after one, so inline first.
+
+    ```mlir
+    nir.loop {                  //  nir.loop {
+      nir.loop {                //    nir.loop {
+        nir.break 2             //      nir.store %pending, %goal
+                                //      nir.break 1
+      } ...                     //    } ...
+                                //    nir.if %is_pending { nir.break 1 }
+    } ...                       //  } ...
+    ```
+  }];
+  let options = [Option<"keepLevels", "keep-levels", "bool", "false",
+                        "The target has jumps over several levels">];
+}
+
+def Structurize : Nir_Pass<"nir-structurize"> {
+  let summary = "Turns any graph of blocks into `nir.if`, `nir.loop` and `nir.scope`";
+  let description = [{
+    No code is copied: a cycle with several entries becomes a loop that first chooses among them.
+    A value that is used after the region that comes to hold it goes through a variable, so run
+    `nir-vars-to-ssa` next. It is an error if the result would nest more than 256 deep.
+
+    ```mlir
+    ^loop(%i: i32):                     //  nir.loop (%i: i32 = %zero) {
+      nir.cond_br %done, ^end, ^next    //    nir.if %done { nir.break 1 }
+    ^next:
+      nir.br ^loop(%j : i32)            //    nir.continue 1, %j : i32
+    ^end:                               //  } ...
+    ```
   }];
 }
 
@@ -229,6 +335,30 @@ def Optimize : Nir_Pass<"nir-optimize"> {
     becomes selects, one around a discard becomes its condition, and stores to neighbouring
     components of an output are joined.
   }];
+}
+
+def UnrollLoops : Nir_Pass<"nir-unroll-loops"> {
+  let summary = "Unrolls loops whose trip count is known";
+  let description = [{
+    The count comes from running the loop's exit tests on its constants, so any arithmetic will do,
+    and other exits are kept. The copies are folded as they are made. Inner loops come first, and
+    are tried again in the copies of an outer one.
+
+    ```mlir
+    nir.loop (%i: i32 = %zero) {        //  nir.store %a_0, %x
+      %done = nir.uge %i, %two          //  nir.store %a_1, %x
+      nir.if %done { nir.break 1 }
+      %p = nir.deref %a[%i]
+      nir.store %p, %x
+      ...
+    ```
+  }];
+  let options = [
+    Option<"maxTrips", "max-trips", "unsigned", "32", "The most times that a loop may repeat">,
+    Option<"budget", "budget", "unsigned", "256", "The ops that all copies of a loop may have">,
+    Option<"indirectBudget", "indirect-budget", "unsigned", "2048",
+           "The same, where an index into a variable becomes a constant">,
+    Nir_Cases<"modes", "modes", "Mode", "Those variables; by default function and private">];
 }
 
 def Scalarize : Nir_Pass<"nir-scalarize"> {

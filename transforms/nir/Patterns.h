@@ -135,8 +135,9 @@ void populateLowerExplicitIoPatterns(mlir::RewritePatternSet &patterns, Modes mo
 void populateLowerInitializersPatterns(mlir::RewritePatternSet &patterns, Modes modes,
                                        bool keepTables = false);
 void populateLowerMemcpyPatterns(mlir::RewritePatternSet &patterns);
-/// Splits `nir.load_mem` and `nir.store_mem` that are aligned to less than their components.
-void populateSplitUnalignedPatterns(mlir::RewritePatternSet &patterns);
+/// Splits `nir.load_mem` and `nir.store_mem` that are aligned to less than their components, and
+/// to less than `enough` bytes.
+void populateSplitUnalignedPatterns(mlir::RewritePatternSet &patterns, uint32_t enough = 8);
 /// Indices that are not constant, into arrays of at most `maxLength` elements.
 void populateLowerIndirectDerefsPatterns(mlir::RewritePatternSet &patterns, Modes modes,
                                          unsigned maxLength);
