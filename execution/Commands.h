@@ -13,7 +13,7 @@ struct Command {
   /// Asks for groups, subgroups and fragments to run in the opposite of the usual order, where
   /// the executor has a say. A result that changes depends on a race.
   bool reverseOrder = false;
-  /// Asks for every derivative to be a fine one, as on lavapipe. Vulkan allows either kind.
+  /// Asks for even coarse derivatives to be fine ones, as they are on lavapipe.
   bool fineDerivatives = false;
 };
 

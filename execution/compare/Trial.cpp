@@ -385,6 +385,18 @@ static std::pair<Topology, uint32_t> getInputPrimitive(const spirv::Module &modu
   return {Topology::Triangles, 3};
 }
 
+/// A compiler may widen these, so they can only be exchanged with another stage that it compiled.
+static bool hasNarrowVaryings(const spirv::Module &module, StorageClass storage) {
+  return llvm::any_of(getVaryings(module, storage),
+                      [](const spirv::Varying &varying) { return varying.scalar.bytes < 4; });
+}
+
+static bool needsVertexShader(const spirv::Module &module) {
+  if (module.stage == Stage::Fragment)
+    return hasNarrowVaryings(module, StorageClass::Input);
+  return module.stage != Stage::Vertex && module.stage != Stage::Compute;
+}
+
 Outcome Subject::makePipeline(Pipeline &pipeline) {
   for (StorageClass storage : {StorageClass::Input, StorageClass::Output})
     for (const spirv::Varying &varying : getVaryings(module, storage))
@@ -394,15 +406,17 @@ Outcome Subject::makePipeline(Pipeline &pipeline) {
   if (shader.stage == Stage::TessControl || shader.stage == Stage::TessEvaluation)
     pipeline.patchVertices = getOutputVertices(module);
   std::vector<Shader> &shaders = pipeline.shaders;
-  if (shader.stage > Stage::Vertex && shader.stage < Stage::Fragment)
+  if (needsVertexShader(module))
     TEPUI_TRY(makeVertexShader(module, shaders.emplace_back()));
   if (shader.stage == Stage::TessEvaluation)
     TEPUI_TRY(makeControlShader(module, shaders.emplace_back()));
   shaders.push_back(shader);
-  if (shader.stage == Stage::TessControl) {
+  if (shader.stage == Stage::TessControl)
     TEPUI_TRY(makeEvaluationShader(module, shaders.emplace_back()));
-    evaluation.emplace(shaders.back());
-  }
+  else if (shader.stage == Stage::Vertex && hasNarrowVaryings(module, StorageClass::Output))
+    TEPUI_TRY(makeWideningShader(module, shaders.emplace_back()));
+  if (shaders.back().stage != shader.stage)
+    next.emplace(shaders.back());
   return Outcome::pass();
 }
 
@@ -416,6 +430,8 @@ Outcome Subject::makeTrial(const TrialOptions &options, Trial &trial) const {
   }
   if (shader.stage == Stage::Fragment) {
     generator.addFragments();
+    if (needsVertexShader(module))
+      feedVertexShader(module, trial.draw, trial.resources);
     return Outcome::pass();
   }
   Draw &draw = trial.draw;
@@ -429,7 +445,7 @@ Outcome Subject::makeTrial(const TrialOptions &options, Trial &trial) const {
     generator.addVertices(2 * draw.patchVertices);
     feedVertexShader(module, draw, trial.resources);
   }
-  generator.addCapture(evaluation ? *evaluation : module);
+  generator.addCapture(next ? *next : module);
   return Outcome::pass();
 }
 

@@ -55,8 +55,8 @@ public:
 private:
   const Shader &shader;
   spirv::Module module;
-  /// The stage after a tessellation control shader.
-  std::optional<spirv::Module> evaluation;
+  /// The generated stage after it, if there is one.
+  std::optional<spirv::Module> next;
 };
 
 } // namespace tepui::execution

@@ -101,11 +101,12 @@ void StageOpRunner::run(nir::SystemValueOp op) {
 void StageOpRunner::run(nir::DerivativeOp op) {
   Cells value = wave[op.getValue()];
   nir::Shape scalar{value.shape.width, 1, true};
+  bool isCoarse =
+      op.getKind() == nir::Derivative::XCoarse || op.getKind() == nir::Derivative::YCoarse;
   wave.map([&](unsigned lane, unsigned i) {
-    auto [from, to] = derivativeLanes(lane, unsigned(op.getKind()) % 2,
-                                      op.getKind() >= nir::Derivative::XFine ||
-                                          wave.machine.environment->command.fineDerivatives,
-                                      wave.active);
+    auto [from, to] = derivativeLanes(
+        lane, unsigned(op.getKind()) % 2,
+        !isCoarse || wave.machine.environment->command.fineDerivatives, wave.active);
     wave.taintResult(lane, from == to ? Cause::InactiveLane
                                       : std::max(value.cause(from, i), value.cause(to, i)));
     uint64_t difference;

@@ -152,4 +152,16 @@ Outcome makeEvaluationShader(const Module &control, Shader &shader) {
   return compile(Stage::TessEvaluation, globals, body, shader);
 }
 
+Outcome makeWideningShader(const Module &vertex, Shader &shader) {
+  std::string globals = "layout(points) in;\nlayout(points, max_vertices=1) out;\n";
+  std::string body = "gl_Position = gl_in[0].gl_Position;\n";
+  for (Varying varying : getVaryings(vertex, StorageClass::Output)) {
+    globals += declare(varying, "in", "i", "[]");
+    varying.scalar.bytes = std::max<uint8_t>(varying.scalar.bytes, 4);
+    globals += declare(varying, "out", "o");
+    body += formatv("o{0} = i{0}[0];\n", varying.firstWord());
+  }
+  return compile(Stage::Geometry, globals, body + "EmitVertex();\n", shader);
+}
+
 } // namespace tepui::execution::spirv

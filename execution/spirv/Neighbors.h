@@ -22,6 +22,9 @@ Outcome makeControlShader(const Module &evaluation, Shader &shader);
 /// Makes an evaluation shader whose vertices show what `control` wrote.
 Outcome makeEvaluationShader(const Module &control, Shader &shader);
 
+/// Makes a geometry shader that passes on the points of `vertex`, with 16-bit outputs widened.
+Outcome makeWideningShader(const Module &vertex, Shader &shader);
+
 } // namespace tepui::execution::spirv
 
 #endif // TEPUI_EXECUTION_SPIRV_NEIGHBORS_H
