@@ -460,6 +460,8 @@ void Generator::generate(ModuleOp module) {
   for (unsigned count = random.below(3); count--;)
     declareLocal(Mode::Function);
 
+  observe(values.front());
+
   // All invocations must reach a barrier, so only the last part returns early.
   for (unsigned parts = 1 + random.below(3); parts--;) {
     mayReturn = parts == 0;
