@@ -42,7 +42,7 @@ public:
         if (failed(visitConstruct(op)))
           return failure();
         done = op;
-      } else if (op->getNumResults() && op->use_empty() &&
+      } else if (op->getNumResults() && op->getResult(0).use_empty() && op->use_empty() &&
                  nir::getEffect(op) != nir::Effect::Write) {
         op->erase();
       } else if (op->getDialect() == target || isWaitingForOperand(op)) {
@@ -177,7 +177,8 @@ public:
                            *elements,
                            binder,
                            info->stage == Stage::Pixel && isPerSample(source, inventory, options),
-                           source.has(nir::ShaderFlags::PixelCenterInteger)};
+                           source.has(nir::ShaderFlags::PixelCenterInteger),
+                           source.getGroupSize().value_or(ArrayRef<int32_t>())};
     if (failed(convertFunctions(interface)))
       return failure();
     binder.finish();

@@ -116,12 +116,10 @@ FailureOr<ShaderInfo> describeStage(nir::ShaderOp source, const Inventory &inven
     info.threads = {1, 1, 1};
     llvm::copy(source.getGroupSize().value_or(ArrayRef<int32_t>()), info.threads.begin());
     info.waveSize = source.getSubgroupSize();
-    // Direct3D makes quads of consecutive threads in a group of one dimension, and squares
-    // otherwise.
-    if (source.has(ShaderFlags::DerivativeLinear) && (info.threads[1] > 1 || info.threads[2] > 1))
-      return emitError(
-          source.getLoc(),
-          "DXIL cannot express linear derivative groups in a workgroup of several dimensions");
+    // Direct3D makes quads of consecutive threads only in a group of one dimension.
+    if (auto [x, y, z] = info.threads;
+        source.has(ShaderFlags::DerivativeLinear) && std::max({x, y, z}) <= 1024)
+      info.threads = {x * y * z, 1, 1};
     break;
   }
   return info;

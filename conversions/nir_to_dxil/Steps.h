@@ -64,6 +64,8 @@ struct Interface {
   llvm::ArrayRef<Element> elements;
   Binder &binder;
   bool isPerSample, hasIntegerCentres;
+  /// As the source sees it; `info.threads` may be the same threads in a line.
+  llvm::ArrayRef<int32_t> groupSize;
   bool isPatchFunction = false;
   /// The integer coordinates of the fragment, once an input attachment has needed them.
   std::array<mlir::Value, 2> pixel = {};

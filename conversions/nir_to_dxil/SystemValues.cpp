@@ -157,15 +157,25 @@ private:
 
   Value getGroupValue(SystemValue kind, unsigned i) {
     bool hasBase = options.groupBase != Source::Zero;
+    ArrayRef<int32_t> sizes = interface.groupSize;
+    uint32_t size = i < sizes.size() ? sizes[i] : 1;
+    bool isLine = !sizes.empty() && uint32_t(sizes[0]) != info.threads[0];
     switch (kind) {
     case SystemValue::GlobalId: {
-      Value id = call(Opcode::ThreadId, {i});
-      return hasBase ? e.callOn(Opcode::IMad, id,
-                                {get(SystemValue::BaseWorkgroup, i), info.threads[i], id})
-                     : id;
+      Value id = isLine ? get(SystemValue::LocalId, i) : call(Opcode::ThreadId, {i});
+      if (!isLine && !hasBase)
+        return id;
+      Value group = get(isLine ? SystemValue::WorkgroupId : SystemValue::BaseWorkgroup, i);
+      return e.callOn(Opcode::IMad, id, {group, size, id});
     }
-    case SystemValue::LocalId:
-      return info.threads[i] == 1 ? e.constant(0) : call(Opcode::ThreadIdInGroup, {i});
+    case SystemValue::LocalId: {
+      if (size == 1 || !isLine)
+        return size == 1 ? e.constant(0) : call(Opcode::ThreadIdInGroup, {i});
+      Value id = get(SystemValue::LocalIndex);
+      for (int32_t lower : sizes.take_front(i))
+        id = e.binary(BinaryKind::UDiv, id, e.constant(lower));
+      return e.binary(BinaryKind::URem, id, e.constant(size));
+    }
     case SystemValue::LocalIndex:
       return call(Opcode::FlattenedThreadIdInGroup);
     case SystemValue::WorkgroupId: {
@@ -179,7 +189,7 @@ private:
     case SystemValue::NumWorkgroups:
       return runtime(GroupCountOffset + 4 * i);
     case SystemValue::WorkgroupSize:
-      return e.constant(info.threads[i]);
+      return e.constant(size);
     default:
       return nullptr;
     }

@@ -98,7 +98,7 @@ private:
     for (Value operand : op.getOperands())
       noteType(operand);
     // An unused constant or member is not written.
-    if (op.getNumResults() == 1 && op.use_empty() && !isa<ConstantOp>(op))
+    if (op.getNumResults() == 1 && op.getResult(0).use_empty() && !isa<ConstantOp>(op))
       noteType(op.getResult(0));
 
     if (auto call = dyn_cast<CallOp>(op)) {

@@ -58,8 +58,7 @@ public:
   void add(unsigned code, llvm::ArrayRef<Field> first = {}, bool definesValue = false,
            Form form = Plain) {
     headers.push_back({uint8_t(code), definesValue, form, uint32_t(fields.size())});
-    for (Field field : first)
-      fields.push_back(field);
+    fields.append(first.begin(), first.end());
   }
   /// Adds a field to the last record.
   void append(Field field) { fields.push_back(field); }

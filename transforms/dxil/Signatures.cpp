@@ -368,7 +368,8 @@ void shareTessellationModes(nir::ShaderOp control, nir::ShaderOp evaluation) {
 void match(Elements &written, Elements &read, SignatureKind writtenKind, Stage stage, bool whole) {
   auto isGenerated = [&](const Element &element) {
     return !element.isPacked(stage) || element.semantic == Semantic::PrimitiveID ||
-           element.semantic == Semantic::IsFrontFace;
+           element.semantic == Semantic::IsFrontFace ||
+           (element.semantic == Semantic::ShadingRate && stage == Stage::Pixel);
   };
   Elements matched;
   for (Element element : read) {

@@ -128,12 +128,12 @@ static Error checkMatch(ArrayRef<StringRef> producer, ArrayRef<StringRef> consum
                      read = getSignature(consumer, "PSG1");
   if (!written.empty() && !read.empty() && (written != read || outputs != inputs))
     return createStringError("the signatures of the hull and the domain shader differ");
-  constexpr uint32_t primitiveId = 7, frontFace = 9, unpacked = ~0u;
+  constexpr uint32_t primitiveId = 7, frontFace = 9, shadingRate = 24, unpacked = ~0u;
   for (const Entry &input : inputs) {
     auto output = find_if(outputs, [&](const Entry &one) {
       return one.stream == 0 && one.row == input.row && one.mask & input.mask;
     });
-    bool isGenerated = input.systemValue == primitiveId || input.systemValue == frontFace;
+    bool isGenerated = is_contained({primitiveId, frontFace, shadingRate}, input.systemValue);
     if (input.row == unpacked || (isGenerated && output == outputs.end()))
       continue;
     if (output == outputs.end() || output->getPlace() != input.getPlace() ||
