@@ -15,6 +15,9 @@ struct Command {
   bool reverseOrder = false;
   /// Asks for even coarse derivatives to be fine ones, as they are on lavapipe.
   bool fineDerivatives = false;
+  /// If not 0, asks for other rounding errors than the usual ones, which this seed picks. A result
+  /// that changes much is ill-conditioned.
+  uint32_t roundingNoise = 0;
 };
 
 struct Dispatch : Command {

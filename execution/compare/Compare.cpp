@@ -6,6 +6,8 @@
 
 #include "llvm/Support/FormatVariadic.h"
 
+#include <cmath>
+
 using llvm::formatv;
 
 namespace tepui::execution {
@@ -17,7 +19,8 @@ using Position = std::pair<size_t, size_t>;
 class Comparison {
 public:
   Comparison(const Shader &shader, const CompareOptions &options)
-      : subject(shader), options(options) {}
+      : subject(shader), options(options),
+        nudges(std::clamp<size_t>((1 << 19) / shader.spirv.size(), 12, 1024)) {}
   Outcome run(Executor &referenceExecutor, Executor &otherExecutor);
 
 private:
@@ -28,6 +31,8 @@ private:
 
   Subject subject;
   const CompareOptions &options;
+  /// A threshold on a hash flips in few of them, so small shaders get many.
+  uint32_t nudges;
   std::unique_ptr<Program> reference, other;
   /// The first value that a seed wrote at each position.
   std::map<Position, Value> firstValues;
@@ -54,8 +59,7 @@ static std::vector<Position> findDifferences(const Results &a, const Results &b)
 
 Outcome Comparison::dropIllConditioned(uint32_t seed, Results &expected,
                                        std::vector<Position> &differences) {
-  constexpr uint32_t kNudges = 12;
-  for (uint32_t nudge = 1; nudge <= kNudges && !differences.empty(); ++nudge) {
+  for (uint32_t nudge = 1; nudge <= nudges && !differences.empty(); ++nudge) {
     Trial trial;
     Results nudged;
     TEPUI_TRY(subject.makeTrial({seed, nudge, options.portable}, trial));
@@ -114,6 +118,13 @@ Outcome Comparison::runSeed(uint32_t seed) {
       return Outcome::skip("the result depends on the order of invocations");
   }
   TEPUI_TRY(outcome);
+  auto isInfinite = [&](Position position) {
+    const std::vector<Value> &list = expected[position.first];
+    return position.second < list.size() &&
+           std::isinf(list[position.second].scalar.toDouble(list[position.second].bits));
+  };
+  if (options.portable && llvm::any_of(differences, isInfinite))
+    return Outcome::skip("a result is infinite, which a driver may assume that none is");
   TEPUI_TRY(dropIllConditioned(seed, expected, differences));
   if (differences.empty()) {
     count(expected);

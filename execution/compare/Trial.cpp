@@ -422,6 +422,7 @@ Outcome Subject::makePipeline(Pipeline &pipeline) {
 
 Outcome Subject::makeTrial(const TrialOptions &options, Trial &trial) const {
   Generator generator(module, options, trial);
+  trial.draw.roundingNoise = options.nudge;
   trial.draw.fineDerivatives = options.portable;
   TEPUI_TRY(generator.addResources());
   if (shader.stage == Stage::Compute) {

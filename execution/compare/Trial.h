@@ -35,7 +35,8 @@ struct Trial {
 
 struct TrialOptions {
   uint32_t seed = 0;
-  /// If not 0, each float moves by about a hundred rounding errors, in a way that this picks.
+  /// If not 0, each float input moves by about a hundred rounding errors, and arithmetic rounds
+  /// differently, in a way that this picks.
   uint32_t nudge = 0;
   /// Keeps to what Vulkan defines closely, for a comparison with a driver.
   bool portable = false;

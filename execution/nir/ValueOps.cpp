@@ -61,6 +61,8 @@ static bool isOutOfRange(nir::Alu opcode, nir::AluFlags flags, llvm::ArrayRef<ui
   case Alu::UDiv:
   case Alu::UMod:
     return !args[1];
+  case Alu::FPow:
+    return nir::decodeFloat(args[0], from) == 0 && nir::decodeFloat(args[1], from) <= 0;
   case Alu::UBitExtract:
   case Alu::IBitExtract:
   case Alu::BitInsert:
@@ -77,6 +79,21 @@ static bool isOutOfRange(nir::Alu opcode, nir::AluFlags flags, llvm::ArrayRef<ui
   }
 }
 
+/// Whether implementations may round the op differently, or fuse it with another.
+static bool hasLooseRounding(nir::Alu opcode) {
+  using nir::Alu;
+  return (opcode >= Alu::FRcp && opcode <= Alu::FTanh) ||
+         llvm::is_contained(
+             {Alu::FMul, Alu::FDiv, Alu::FPow, Alu::FAtan2, Alu::FMad, Alu::FLerp, Alu::FDot},
+             opcode);
+}
+
+/// Moves a float by up to two units in the last place, the same way for the same value. One that
+/// ends in a zero byte is taken to be exact.
+static uint64_t addNoise(uint64_t bits, uint32_t seed) {
+  return bits % 256 > 1 ? bits + ((bits + seed) * seed * 0x9e3779b97f4a7c15 >> 32) % 5 - 2 : bits;
+}
+
 void ValueRunner::run(nir::AluOp op) {
   nir::Alu opcode = op.getOpcode();
   nir::AluFlags flags = op.getFlags();
@@ -91,6 +108,8 @@ void ValueRunner::run(nir::AluOp op) {
   auto args = llvm::map_to_vector<nir::kMaxAluArgs>(op.getArgs(),
                                                     [&](mlir::Value arg) { return wave[arg]; });
   Cells to = wave.result();
+  uint32_t noise = wave.machine.environment->command.roundingNoise;
+  bool isNoisy = noise && hasLooseRounding(opcode);
 
   std::optional<unsigned> last;
   for (unsigned lane : Lanes(wave.active)) {
@@ -118,6 +137,8 @@ void ValueRunner::run(nir::AluOp op) {
                 {cause, arg.cause(lane, j),
                  packs && isNan(arg(lane, j), arg.shape) ? Cause::NotANumber : Cause::None});
       }
+      if (isNoisy)
+        to(lane, i) = addNoise(to(lane, i), noise);
       to.put(lane, i, {flushes ? flushSubnormal(to(lane, i)) : to(lane, i), cause});
       if (isOutOfRange(opcode, flags, {scalars, args.size()}, args[0].shape.width, to.shape.width))
         wave.taint(to.cause(lane, i), Cause::OperandOutOfRange);

@@ -347,7 +347,8 @@ Outcome AmberScript::runPipeline(Line &line) {
     Bytes &constants = compute->dispatch.bindings.pushConstants = getBytes(*compute->pushConstants);
     constants.resize(llvm::alignTo(constants.size(), 4));
   }
-  return compute->program->dispatch(compute->dispatch, session.resources);
+  return session.observe(compute->program->dispatch(compute->dispatch, session.resources),
+                         *compute->program);
 }
 
 Outcome AmberScript::expect(Line &line) {

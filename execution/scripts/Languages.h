@@ -15,6 +15,15 @@ struct Session {
   Resources resources;
   /// How many expectations have been checked.
   unsigned checks = 0;
+  /// The first undefined behaviour that an executor saw.
+  std::string undefined;
+
+  /// Passes on the outcome of a command that `program` has just run.
+  Outcome observe(Outcome outcome, const Program &program) {
+    if (undefined.empty())
+      undefined = program.observations().undefined;
+    return outcome;
+  }
 
   ResourceId addBuffer(Bytes bytes = {}) {
     resources.buffers.push_back(std::move(bytes));

@@ -30,7 +30,10 @@ Outcome runScript(llvm::StringRef path, Executor &executor, const ScriptOptions 
   auto run = path.ends_with(".shader_test")                 ? runShaderTest
              : llvm::StringRef(text).starts_with("#!amber") ? runAmberScript
                                                             : runVkScript;
-  TEPUI_TRY(run(text, session));
+  Outcome outcome = run(text, session);
+  if (outcome.status == Outcome::Fail && !session.undefined.empty())
+    outcome.reason += ", after undefined behaviour: " + session.undefined;
+  TEPUI_TRY(outcome);
   return session.checks ? Outcome::pass() : Outcome::skip("the script checks no result");
 }
 

@@ -290,7 +290,7 @@ Outcome ShaderTest::draw(Draw command) {
   command.frontIsClockwise = true;
   Program *program;
   TEPUI_TRY(linked.load(tessellates ? command.patchVertices : 0, session, program));
-  return program->draw(command, session.resources);
+  return session.observe(program->draw(command, session.resources), *program);
 }
 
 Outcome ShaderTest::drawRectangle(Line &line) {
@@ -374,7 +374,7 @@ Outcome ShaderTest::runCommand(Line &line) {
     TEPUI_TRY(bind(command.bindings));
     Program *program;
     TEPUI_TRY(linked.load(0, session, program));
-    return program->dispatch(command, session.resources);
+    return session.observe(program->dispatch(command, session.resources), *program);
   }
   if (line.accept("clear color")) {
     clearColor = readColor(line);

@@ -75,7 +75,7 @@ Outcome VkScript::runCommand(Line &line) {
       return line.fail("there is no compute shader");
     if (!program)
       TEPUI_TRY(session.load({{shader}}, program));
-    return program->dispatch(dispatch, session.resources);
+    return session.observe(program->dispatch(dispatch, session.resources), *program);
   }
   return line.end();
 }

@@ -160,8 +160,13 @@ Value Reader::readDotProduct(Instruction in) {
 
 /// Gives null for an instruction that is not one of these.
 Value Reader::readFormula(Instruction in) {
-  auto derive = [&](nir::Derivative kind) {
+  auto derive = [&](nir::Derivative kind) -> Value {
     Value value = getFloats(in[3]);
+    // NV_compute_shader_derivatives: without an arrangement in quads, derivatives are zero.
+    if (shader.getStage() == nir::Stage::Compute &&
+        !shader.has(nir::ShaderFlags::DerivativeQuads) &&
+        !shader.has(nir::ShaderFlags::DerivativeLinear))
+      return b.constant(value.getType(), 0);
     return b.make<nir::DerivativeOp>(value.getType(), kind, value);
   };
   auto width = [&](nir::Derivative x, nir::Derivative y) {
