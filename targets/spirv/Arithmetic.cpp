@@ -25,7 +25,6 @@ static std::optional<Direct> getDirect(Op op) {
   case Op::OpFDiv: return {{Alu::FDiv}};
   case Op::OpFRem: return {{Alu::FRem}};
   case Op::OpFMod: return {{Alu::FMod}};
-  case Op::OpFmaKHR: return {{Alu::FFma}};
   case Op::OpDot: return {{Alu::FDot}};
   case Op::OpQuantizeToF16: return {{Alu::FQuantize}};
   case Op::OpIsNan: return {{Alu::FIsNan}};
