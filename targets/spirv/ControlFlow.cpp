@@ -252,6 +252,7 @@ private:
     }
     block->getOperations().splice(block->end(), member->scope.getBody()->getOperations());
     member->scope.erase();
+    r.contents.clear();
   }
 
   Id readSwitch(Id from, Instruction in, Id merge) {

@@ -91,6 +91,8 @@ Value Reader::materialize(const Pointer &pointer, Value *systemValue) {
     if (!check(bool(base = root.var), "needs a variable, not a system value"))
       return createLocal(pointer.pointee);
   }
+  if (pointer.mode == nir::Mode::Function)
+    contents.erase(base);
   base = use(base);
   if (indices.empty())
     return base;
@@ -105,6 +107,12 @@ void Reader::forEachLeaf(const Pointer &pointer, function_ref<void(const Pointer
     forEachLeaf(select(pointer, b.i32(i)), visit);
 }
 
+/// Whether it is a whole scalar or vector variable of this function.
+static bool isLocal(const Pointer &pointer) {
+  return pointer.mode == nir::Mode::Function && pointer.variable && pointer.indices.empty() &&
+         isa<VectorType, FloatType, IntegerType>(pointer.pointee);
+}
+
 Leaves Reader::load(const Pointer &pointer, const TypeInfo &type) {
   Leaves leaves;
   if (type.inMemory) {
@@ -114,11 +122,16 @@ Leaves Reader::load(const Pointer &pointer, const TypeInfo &type) {
   }
   forEachLeaf(pointer, [&](const Pointer &leaf) {
     check(leaves.size() < type.leaves.size(), "has the wrong result type");
+    if (auto [known, block] = isLocal(leaf) ? contents.lookup(leaf.base) : Content();
+        block == rewriter.getInsertionBlock())
+      return leaves.push_back(known);
     Value systemValue, address = materialize(leaf, &systemValue);
     auto combined = dyn_cast<nir::SampledImageType>(leaf.pointee);
     leaves.push_back(address ? b.make<nir::LoadOp>(combined ? combined.getImage() : leaf.pointee,
                                                    address, leaf.access)
                              : systemValue);
+    if (isLocal(leaf))
+      contents[leaf.base] = {leaves.back(), rewriter.getInsertionBlock()};
     if (combined)
       leaves.push_back(
           b.make<nir::LoadOp>(nir::SamplerType::get(b.getContext()), address, leaf.access));
@@ -134,8 +147,12 @@ void Reader::store(const Pointer &pointer, const TypeInfo &type, ArrayRef<Value>
     return;
   }
   forEachLeaf(pointer, [&](const Pointer &leaf) {
-    if (check(!leaves.empty() && leaves[0].getType() == leaf.pointee, "stores the wrong type"))
-      b.make<nir::StoreOp>(materialize(leaf), leaves.consume_front(), leaf.access);
+    if (!check(!leaves.empty() && leaves[0].getType() == leaf.pointee, "stores the wrong type"))
+      return;
+    b.make<nir::StoreOp>(materialize(leaf), leaves[0], leaf.access);
+    if (isLocal(leaf))
+      contents[leaf.base] = {leaves[0], rewriter.getInsertionBlock()};
+    leaves.consume_front();
   });
 }
 

@@ -215,6 +215,10 @@ private:
   mlir::Block *functionBody = nullptr;
   /// The variables that carry values out of the regions that define them.
   llvm::DenseMap<Value, Value> spills;
+  /// What a local variable holds, while the block that last accessed it goes on. Unoptimised
+  /// modules load most values again at once, and those loads need not be made.
+  using Content = std::pair<Value, mlir::Block *>;
+  llvm::SmallDenseMap<Value, Content, 16> contents;
   /// Whether every float operation is exact.
   bool isExact = false;
   unsigned globalDepth = 0;

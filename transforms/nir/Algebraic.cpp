@@ -16,7 +16,9 @@ static Term parseTerm(StringRef &text) {
   text = text.drop_front(word.size());
   Term term;
   if (text.consume_front("(")) {
-    auto isNamed = [&](const AluInfo &info) { return info.getMnemonic() == word; };
+    auto isNamed = [&](const AluInfo &info) {
+      return info.name.back() == word.back() && info.getMnemonic() == word;
+    };
     term.opcode = Alu(llvm::find_if(kAluInfos, isNamed) - kAluInfos);
     while (!text.consume_front(")"))
       term.args.push_back(parseTerm(text));
@@ -42,7 +44,7 @@ namespace {
 /// What an operand is at a glance: an opcode, or one of these.
 constexpr uint8_t kIsConstant = 254, kIsOther = 255;
 
-uint8_t classify(Value value) {
+uint32_t classify(Value value) {
   Operation *op = value.getDefiningOp();
   if (std::optional<Alu> opcode = op ? getAlu(op) : std::nullopt)
     return uint8_t(*opcode);
@@ -117,46 +119,47 @@ private:
   bool isExact;
 };
 
+struct ParsedRule {
+  Term before, after;
+  bool isExact;
+};
+
 /// All the rules for one opcode.
 class ApplyRules : public RewritePattern {
 public:
   ApplyRules(MLIRContext *context, Alu opcode)
       : RewritePattern(getInfo(opcode).name, kSimplifyBenefit, context) {}
 
-  void add(Term before, const Rule &rule) {
-    Case entry{{}, false, rule.isExact, uint16_t(terms.size())};
-    for (auto [i, arg] : llvm::enumerate(before.args))
-      entry.operands[i] = arg.kind == Term::Op         ? uint8_t(arg.opcode)
-                          : arg.kind == Term::Variable ? kIsOther
-                                                       : kIsConstant;
-    cases.push_back(entry);
-    if (getInfo(before.opcode).commutative) {
-      std::swap(entry.operands[0], entry.operands[1]);
-      entry.swap = true;
-      cases.push_back(entry);
+  void add(const ParsedRule &rule) {
+    for (int swap = 0; swap <= getInfo(rule.before.opcode).commutative; ++swap) {
+      Case &entry = cases.emplace_back(Case{0, 0, bool(swap), &rule});
+      for (auto [i, arg] : llvm::enumerate(rule.before.args)) {
+        unsigned shift = 8 * (i < 2 ? i ^ swap : i);
+        if (arg.kind == Term::Variable)
+          continue;
+        entry.mask |= 0xffu << shift;
+        entry.operands |= uint32_t(arg.kind == Term::Op ? uint8_t(arg.opcode) : kIsConstant)
+                          << shift;
+      }
     }
-    terms.push_back({std::move(before), Term::parse(rule.after)});
   }
 
   LogicalResult matchAndRewrite(Operation *op, PatternRewriter &rewriter) const override {
     Type type = op->getResult(0).getType();
     if (isa<VectorType>(type) && getAlu(op) != Alu::Bitcast)
       return failure();
-    unsigned count = op->getNumOperands();
-    uint8_t operands[kMaxAluArgs];
-    for (unsigned i = 0; i < count; ++i)
-      operands[i] = classify(op->getOperand(i));
+    uint32_t operands = 0;
+    for (auto [i, operand] : llvm::enumerate(op->getOpOperands()))
+      operands |= classify(operand.get()) << 8 * i;
 
     for (const Case &entry : cases) {
-      unsigned i = 0;
-      while (i < count && (entry.operands[i] == operands[i] || entry.operands[i] == kIsOther))
-        ++i;
-      auto &[before, after] = terms[entry.term];
-      Match match(entry.isExact);
-      if (i < count || !match.matchOp(before, AluOp(op), entry.swap))
+      if ((operands & entry.mask) != entry.operands)
+        continue;
+      Match match(entry.rule->isExact);
+      if (!match.matchOp(entry.rule->before, AluOp(op), entry.swap))
         continue;
       Builder b(rewriter, op);
-      if (Value result = match.build(b, after, type); result.getType() == type) {
+      if (Value result = match.build(b, entry.rule->after, type); result.getType() == type) {
         rewriter.replaceOp(op, result);
         return success();
       }
@@ -166,12 +169,12 @@ public:
 
 private:
   struct Case {
-    std::array<uint8_t, kMaxAluArgs> operands;
-    bool swap, isExact;
-    uint16_t term;
+    /// A byte for each operand: what it must be at a glance, and whether that matters.
+    uint32_t operands, mask;
+    bool swap;
+    const ParsedRule *rule;
   };
   SmallVector<Case> cases;
-  std::vector<std::pair<Term, Term>> terms;
 };
 
 } // namespace
@@ -199,15 +202,17 @@ static Value dropZeroTerms(Builder &b, AluOp op) {
 
 void populateAlgebraicPatterns(RewritePatternSet &patterns) {
   ApplyRules *byOpcode[kNumAlu] = {};
-  for (const Rule &rule : getRules()) {
-    Term before = Term::parse(rule.before);
-    ApplyRules *&pattern = byOpcode[unsigned(before.opcode)];
+  static const auto rules = llvm::map_to_vector<0>(getRules(), [](const Rule &rule) {
+    return ParsedRule{Term::parse(rule.before), Term::parse(rule.after), rule.isExact};
+  });
+  for (const ParsedRule &rule : rules) {
+    ApplyRules *&pattern = byOpcode[unsigned(rule.before.opcode)];
     if (!pattern) {
-      auto created = std::make_unique<ApplyRules>(patterns.getContext(), before.opcode);
+      auto created = std::make_unique<ApplyRules>(patterns.getContext(), rule.before.opcode);
       pattern = created.get();
       patterns.add(std::move(created));
     }
-    pattern->add(std::move(before), rule);
+    pattern->add(rule);
   }
   addLowering(patterns, Alu::FDot, dropZeroTerms, kSimplifyBenefit);
 }

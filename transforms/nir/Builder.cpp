@@ -7,9 +7,8 @@ using namespace mlir;
 
 namespace tepui::nir {
 
-template <typename Op>
-static OperationName getName(MLIRContext *context) {
-  return *RegisteredOperationName::lookup(TypeID::get<Op>(), context);
+static OperationName lookUpName(TypeID id, MLIRContext *context) {
+  return *RegisteredOperationName::lookup(id, context);
 }
 
 /// Does without an OperationState, which is a third of the cost of an op.
@@ -24,7 +23,8 @@ Value ConstantPool::get(Type type, uint64_t bits) {
   if (!op || !op->getBlock()) {
     ConstOp::Properties properties{int64_t(bits)};
     MLIRContext *context = type.getContext();
-    op = createOp(UnknownLoc::get(context), getName<ConstOp>(context), type, {}, &properties);
+    op = createOp(UnknownLoc::get(context), lookUpName(TypeID::get<ConstOp>(), context), type, {},
+                  &properties);
     body->push_front(op);
   }
   return op->getResult(0);
@@ -57,6 +57,8 @@ Type Builder::getFloat(unsigned width) {
                        : rewriter.getF64Type();
 }
 
+OperationName Builder::getName(TypeID id) { return lookUpName(id, getContext()); }
+
 Value Builder::settle(Operation *op) {
   if (driver)
     return driver->settle(op);
@@ -68,6 +70,17 @@ Value Builder::findOrCreate(OperationName name, Type type, ArrayRef<Value> opera
   if (Value known = driver ? driver->find({name, type, operands, immediate}) : Value())
     return known;
   return settle(rewriter.insert(createOp(loc, name, type, operands, properties)));
+}
+
+Value Builder::findOrCreate(OperationState &state) {
+  // Only ops without effects are numbered, so an equal one has none either.
+  if (driver && state.types.size() == 1 && state.attributes.empty())
+    if (Value known =
+            driver->find({state.name, state.types[0], state.operands, 0, state.getRawProperties()}))
+      return known;
+  return settle(rewriter.insert(Operation::create(
+      loc, state.name, state.types, state.operands, state.attributes.getDictionary(getContext()),
+      state.getRawProperties(), state.successors, state.regions.size())));
 }
 
 Value Builder::constant(Type type, uint64_t bits) {
@@ -97,7 +110,7 @@ Value Builder::extract(Value value, unsigned index) {
   if (source.value.getDefiningOp<UndefOp>())
     return undef(vector.getElementType());
   ExtractOp::Properties properties{source.index};
-  return findOrCreate(getName<ExtractOp>(getContext()), vector.getElementType(), source.value,
+  return findOrCreate(getName(TypeID::get<ExtractOp>()), vector.getElementType(), source.value,
                       source.index, &properties);
 }
 
@@ -122,7 +135,7 @@ Value Builder::gather(ArrayRef<Component> components, Type type) {
   if (!type)
     type = getVectorType(getScalarType(sources[0].getType()), sources.size());
   VecOp::Properties properties{int64_t(swizzle)};
-  return findOrCreate(getName<VecOp>(getContext()), type, sources, swizzle, &properties);
+  return findOrCreate(getName(TypeID::get<VecOp>()), type, sources, swizzle, &properties);
 }
 
 Value Builder::vec(ArrayRef<Value> scalars, Type type) {

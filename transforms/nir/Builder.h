@@ -95,7 +95,12 @@ public:
   /// Creates an op of any dialect that has no region and at most one result, and gives the result.
   template <typename Op, typename... Args>
   mlir::Value make(Args &&...args) {
-    return settle(Op::create(rewriter, loc, std::forward<Args>(args)...));
+    mlir::OperationState state(loc, getName(mlir::TypeID::get<Op>()));
+    typename Op::template InferredProperties<Op> properties{};
+    if constexpr (!std::is_same_v<decltype(properties), mlir::EmptyProperties>)
+      state.useProperties(properties);
+    Op::build(rewriter, state, std::forward<Args>(args)...);
+    return findOrCreate(state);
   }
   mlir::Value systemValue(SystemValue kind) { return make<SystemValueOp>(kind); }
 
@@ -110,7 +115,9 @@ public:
   AluFlags exactness = AluFlags::None;
 
 private:
+  mlir::OperationName getName(mlir::TypeID id);
   mlir::Value settle(mlir::Operation *op);
+  mlir::Value findOrCreate(mlir::OperationState &state);
   mlir::Value findOrCreate(mlir::OperationName name, mlir::Type type,
                            llvm::ArrayRef<mlir::Value> operands, uint64_t immediate,
                            mlir::OpaqueProperties properties);

@@ -129,7 +129,7 @@ private:
       next = op->getPrevNode();
       if (op->getNumRegions()) {
         reach = std::max(reach, sweepConstruct(op));
-      } else if (!op->use_empty()) {
+      } else if (op->getNumResults() == 1 ? !op->getResult(0).use_empty() : !op->use_empty()) {
         if (reach < kEffect && getEffect(op) == Effect::Write)
           reach = kEffect;
       } else if (getEffect(op) == Effect::Write) {

@@ -115,7 +115,7 @@ Value Driver::visit(Operation *op, bool isNew) {
 
   // Builder has folded a new op, which has no uses yet.
   if (!isNew && visit.result) {
-    if (op->use_empty() && getEffect(op) != Effect::Write) {
+    if (visit.result.use_empty() && op->use_empty() && getEffect(op) != Effect::Write) {
       eraseOp(op);
       return {};
     }

@@ -62,6 +62,16 @@ public:
     Value value = guard(stored, stored, [&] {
       if (!componentStride)
         return make<LoadMemOp>(stored, 0, access, align);
+      // The rows of a constant matrix are loaded whole, once for all its columns.
+      if (column && isReadOnly(mode)) {
+        SmallVector<Component, 4> components;
+        for (unsigned i = 0; i < getNumComponents(type); ++i)
+          components.push_back(
+              {make<LoadMemOp>(row, i * componentStride - *column * getExtent(row).align, access,
+                               0),
+               *column});
+        return b.gather(components, type);
+      }
       return b.map(getNumComponents(type), [&](unsigned i) {
         return make<LoadMemOp>(getScalarType(stored), i * componentStride, access, 0);
       });
@@ -199,6 +209,9 @@ private:
       } else if (matrix && matrix.getRowMajor()) {
         advance(index, getExtent(getScalarType(element)).size);
         componentStride = getStride(matrix);
+        row = getVectorType(getScalarType(element), matrix.getColumns());
+        if (uint64_t known = getConstant(index).value_or(kNone); known < matrix.getColumns())
+          column = known;
       } else if (isa<VectorType>(type)) {
         advance(index,
                 componentStride ? std::exchange(componentStride, 0) : getExtent(element).size);
@@ -220,7 +233,7 @@ private:
   }
 
   template <typename Op, typename Subject>
-  Value make(Subject subject, uint32_t extra, Access access, uint32_t given) {
+  Value make(Subject subject, int32_t extra, Access access, uint32_t given) {
     // Nothing is known of an origin but what the access says of the whole address.
     uint32_t base = origin ? 0 : constant + extra;
     Value offset = getSum(origin ? constant + extra : 0);
@@ -260,6 +273,9 @@ private:
   uint32_t align = kMaxAlign;
   /// Between the components of a column of a row-major matrix.
   uint32_t componentStride = 0;
+  /// That matrix's rows, and the column if it is known.
+  Type row;
+  std::optional<unsigned> column;
 };
 
 } // namespace

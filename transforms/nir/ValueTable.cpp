@@ -20,7 +20,9 @@ static std::optional<uint64_t> getImmediate(Operation *op) {
 /// The same for either order of the first two operands.
 static uint32_t hashKey(const ValueTable::Key &key) {
   auto mix = [](uint64_t hash) { return (hash ^ hash >> 29) * 0x9e3779b97f4a7c15; };
-  uint64_t hash = mix(mix(uintptr_t(key.name.getAsOpaquePointer()) + key.immediate) +
+  OperationName name = key.name;
+  uint64_t rest = key.properties ? uint64_t(name.hashOpProperties(key.properties)) : key.immediate;
+  uint64_t hash = mix(mix(uintptr_t(key.name.getAsOpaquePointer()) + rest) +
                       uintptr_t(key.type.getAsOpaquePointer()));
   for (auto [index, operand] : llvm::enumerate(key.operands))
     hash = (index < 2 ? hash : mix(hash)) + mix(uintptr_t(operand.getAsOpaquePointer()));
@@ -41,19 +43,16 @@ static bool haveSameOperands(Operation *op, ArrayRef<Value> operands) {
   return true;
 }
 
-/// `like` is the op that the key describes, unless its immediate says everything.
-static bool matches(Operation *op, const ValueTable::Key &key, Operation *like) {
-  if (op->getName() != key.name || op->getResult(0).getType() != key.type ||
-      !haveSameOperands(op, key.operands))
+static bool matches(Operation *op, const ValueTable::Key &key, unsigned numResults) {
+  if (op->getName() != key.name || op->getNumResults() != numResults ||
+      op->getResult(0).getType() != key.type || !haveSameOperands(op, key.operands))
     return false;
-  if (!like)
-    return getImmediate(op) == key.immediate;
-  return op->getResultTypes() == like->getResultTypes() &&
-         op->getRawDictionaryAttrs() == like->getRawDictionaryAttrs() &&
-         key.name.compareOpProperties(op->getPropertiesStorage(), like->getPropertiesStorage());
+  if (key.properties)
+    return key.name.compareOpProperties(op->getPropertiesStorage(), key.properties);
+  return getImmediate(op).value_or(0) == key.immediate;
 }
 
-ValueTable::Entry &ValueTable::probe(const Key &key, uint32_t hash, Operation *like) {
+ValueTable::Entry &ValueTable::probe(const Key &key, uint32_t hash, unsigned numResults) {
   Entry *vacant = nullptr;
   for (size_t index = hash;; ++index) {
     Entry &entry = entries[index & (entries.size() - 1)];
@@ -61,13 +60,13 @@ ValueTable::Entry &ValueTable::probe(const Key &key, uint32_t hash, Operation *l
       return vacant ? *vacant : entry;
     if (!isOpen[entry.scope])
       vacant = vacant ? vacant : &entry;
-    else if (entry.hash == hash && matches(entry.op, key, like))
+    else if (entry.hash == hash && matches(entry.op, key, numResults))
       return entry;
   }
 }
 
 Operation *ValueTable::find(const Key &key) {
-  Entry &entry = probe(key, hashKey(key), nullptr);
+  Entry &entry = probe(key, hashKey(key), 1);
   return isVisible(entry) ? entry.op : nullptr;
 }
 
@@ -76,10 +75,13 @@ Operation *ValueTable::findOrInsert(Operation *op) {
   for (OpOperand &operand : op->getOpOperands())
     operands.push_back(operand.get());
   std::optional<uint64_t> immediate = getImmediate(op);
-  Key key{op->getName(), op->getResult(0).getType(), operands,
-          immediate ? *immediate : uint64_t(op->hashProperties())};
+  // A key says nothing of attributes.
+  if (!immediate && !op->getRawDictionaryAttrs().empty())
+    return op;
+  Key key{op->getName(), op->getResult(0).getType(), operands, immediate.value_or(0),
+          immediate ? OpaqueProperties(nullptr) : op->getPropertiesStorage()};
   uint32_t hash = hashKey(key);
-  Entry &entry = probe(key, hash, immediate ? nullptr : op);
+  Entry &entry = probe(key, hash, op->getNumResults());
   if (isVisible(entry))
     return entry.op;
   used += !entry.op;

@@ -13,13 +13,14 @@ namespace tepui::nir {
 /// block is one that the walk is in, so ops must outlive the table even if they are unlinked.
 class ValueTable {
 public:
-  /// An arithmetic, `nir.vec` or `nir.extract` op that may not exist.
+  /// An op that may not exist.
   struct Key {
     mlir::OperationName name;
     mlir::Type type;
     llvm::ArrayRef<mlir::Value> operands;
-    /// Its one property.
+    /// The one property of arithmetic, `nir.vec` and `nir.extract`; all those of another op.
     uint64_t immediate;
+    mlir::OpaqueProperties properties = nullptr;
   };
 
   /// Starts the ops of a block, and gives what `leave` needs.
@@ -41,13 +42,13 @@ private:
   };
 
   /// The entry of an equal op, else one that is free to hold it.
-  Entry &probe(const Key &key, uint32_t hash, mlir::Operation *like);
+  Entry &probe(const Key &key, uint32_t hash, unsigned numResults);
   bool isVisible(const Entry &entry) const {
     return entry.op && isOpen[entry.scope] && entry.op->getBlock();
   }
   void grow();
 
-  std::vector<Entry> entries = std::vector<Entry>(512);
+  std::vector<Entry> entries = std::vector<Entry>(256);
   size_t used = 0;
   llvm::SmallVector<bool, 64> isOpen;
   uint32_t scope = 0;
