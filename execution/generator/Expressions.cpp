@@ -19,6 +19,15 @@ Expressions::Expressions(MLIRContext &context, Random &random) : builder(&contex
       scalarTypes.push_back(type);
 }
 
+void Expressions::startShader(ModuleOp module, int32_t groupSize) {
+  builder.getContext()->loadDialect<nir::NirDialect>();
+  builder.setInsertionPointToEnd(module.getBody());
+  auto shader = create<nir::ShaderOp>("main", nir::Stage::Compute);
+  shader.setFlags(nir::ShaderFlags::DenormPreserve);
+  shader.setGroupSize(ArrayRef{groupSize, 1, 1});
+  builder.setInsertionPointToEnd(shader.getBody());
+}
+
 Value Expressions::constant(Type type, uint64_t bits) {
   Type scalar = nir::getScalarType(type);
   Value value = create<nir::ConstOp>(scalar, bits & llvm::maxUIntN(nir::getWidth(type)));

@@ -6,6 +6,8 @@
 #include "tepui/dialects/nir/Ops.h"
 #include "tepui/execution/generator/Random.h"
 
+#include "mlir/IR/BuiltinOps.h"
+
 namespace tepui::execution {
 
 /// Builds ops as they are asked for, without folding, so that the compiler has work to do.
@@ -16,6 +18,9 @@ namespace tepui::execution {
 class Expressions {
 public:
   Expressions(mlir::MLIRContext &context, Random &random);
+
+  /// Adds a compute shader, and builds in it from then on.
+  void startShader(mlir::ModuleOp module, int32_t groupSize);
 
   template <typename Op, typename... Args>
   Op create(Args &&...args) {

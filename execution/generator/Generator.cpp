@@ -449,11 +449,7 @@ void Generator::addStatements(unsigned count) {
 void Generator::generate(ModuleOp module) {
   groupSize = random.pick({5, 8, 12});
   usesSubgroups = random.oneIn(3);
-  builder.setInsertionPointToEnd(module.getBody());
-  auto shader = create<nir::ShaderOp>("main", nir::Stage::Compute);
-  shader.setFlags(nir::ShaderFlags::DenormPreserve);
-  shader.setGroupSize(ArrayRef<int32_t>{int32_t(groupSize), 1, 1});
-  builder.setInsertionPointToEnd(shader.getBody());
+  startShader(module, groupSize);
   declareMemory();
   for (unsigned count = random.below(3); count--;)
     addFunction();
@@ -476,7 +472,7 @@ void Generator::generate(ModuleOp module) {
 }
 
 OwningOpRef<ModuleOp> generateProgram(MLIRContext &context, uint64_t seed) {
-  context.loadDialect<nir::NirDialect>();
+
   OwningOpRef<ModuleOp> module = ModuleOp::create(UnknownLoc::get(&context));
   Random random(seed);
   Generator(context, random).generate(*module);

@@ -17,6 +17,9 @@ constexpr uint32_t kRandomBufferBytes = 1 << 16;
 /// writes to them.
 mlir::OwningOpRef<mlir::ModuleOp> generateProgram(mlir::MLIRContext &context, uint64_t seed);
 
+/// The same, but its work is in a function whose blocks form any graph, irreducible ones included.
+mlir::OwningOpRef<mlir::ModuleOp> generateGraph(mlir::MLIRContext &context, uint64_t seed);
+
 } // namespace tepui::execution
 
 #endif // TEPUI_EXECUTION_GENERATOR_GENERATOR_H

@@ -29,7 +29,8 @@ static std::unique_ptr<Executor> createExecutor(ModuleOp module, uint32_t bindin
       return Outcome::fail("the container cannot be written");
     DxilShader &shader = shaders.emplace_back(DxilShader{{bytes.begin(), bytes.end()}});
     shader.ranges.push_back({RegisterClass::CBV, 31, 0, 1, RegisterRange::RuntimeData});
-    for (auto registerClass : {RegisterClass::SRV, RegisterClass::UAV, RegisterClass::CBV})
+    for (auto registerClass :
+         {RegisterClass::SRV, RegisterClass::UAV, RegisterClass::CBV, RegisterClass::Sampler})
       for (uint32_t i = 0; i < bindings; ++i)
         shader.ranges.push_back({registerClass, 0, i, 1, RegisterRange::Descriptors, 0, i});
     return Outcome::pass();
@@ -46,8 +47,21 @@ Outcome run(ModuleOp module, const Experiment &experiment, std::vector<Bytes> &b
   dispatch.groups[0] = experiment.groups;
   for (uint32_t i = 0; i < resources.buffers.size(); ++i)
     dispatch.bindings.descriptors[{0, i}].buffer = i;
-  TEPUI_TRY(program->dispatch(dispatch, resources));
+  for (const auto &[binding, shape] : experiment.images) {
+    Descriptor &descriptor = dispatch.bindings.descriptors[{0, binding}];
+    descriptor.image = descriptor.sampler = resources.images.size();
+    resources.images.emplace_back(shape).data = experiment.buffers[binding];
+    resources.samplers.emplace_back().address.fill(AddressMode(binding % 4));
+  }
+  Draw draw{dispatch};
+  draw.vertexCount = 3;
+  draw.width = draw.height = 8;
+  TEPUI_TRY(experiment.groups ? program->dispatch(dispatch, resources)
+                              : program->draw(draw, resources));
   buffers = std::move(resources.buffers);
+  for (auto [binding, image] :
+       llvm::zip(llvm::make_first_range(experiment.images), resources.images))
+    buffers[binding] = std::move(image.data);
   undefined = program->observations().undefined;
   return Outcome::pass();
 }

@@ -1,4 +1,4 @@
-// Runs a compute shader before a pipeline and after each of its passes.
+// Runs shaders before a pipeline and after each of its passes.
 
 #ifndef TEPUI_TEST_EXECUTION_CHECKER_HARNESS_H
 #define TEPUI_TEST_EXECUTION_CHECKER_HARNESS_H
@@ -16,6 +16,10 @@ namespace tepui::execution {
 struct Experiment {
   /// Buffer i is at binding i of set 0.
   std::vector<Bytes> buffers;
+  /// Bindings whose bytes are those of an image. Each also has a sampler without filters, whose
+  /// address mode is the binding modulo 4.
+  std::map<uint32_t, Image> images;
+  /// 0 draws one triangle instead.
   uint32_t groups = 1;
   uint32_t subgroupSize = 0;
   /// Without it, every byte must be the same and nothing may be undefined.

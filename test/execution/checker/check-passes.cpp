@@ -17,15 +17,31 @@ using namespace tepui;
 using namespace tepui::execution;
 namespace cl = llvm::cl;
 
+static bool isPipeline(ModuleOp module) {
+  return llvm::any_of(module.getOps<nir::ShaderOp>(),
+                      [](nir::ShaderOp shader) { return shader.getStage() == nir::Stage::Vertex; });
+}
+
+/// Images are 2D and hold unsigned integers, for which any bits will do.
+static std::optional<Image> getImage(Type type) {
+  if (isa<nir::SampledImageType>(type))
+    return Image{Format::R32G32B32A32_UINT, 2, {12, 6, 1}, 1, 3};
+  if (isa<nir::ImageType>(type))
+    return Image{Format::R32_UINT, 2, {16, 4, 1}};
+  return std::nullopt;
+}
+
 /// Fills each binding with words that are, by turns, edge values, modest floats and any bits.
 static Experiment makeExperiment(ModuleOp module, uint64_t seed) {
   Random random(seed);
   Experiment experiment;
-  experiment.groups = kRandomGroups;
+  experiment.groups = isPipeline(module) ? 0 : kRandomGroups;
   experiment.subgroupSize = random.pick({4, 32, 64});
   module.walk([&](nir::VarOp variable) {
     if (variable.getBinding() != nir::kNone && variable.getBinding() >= experiment.buffers.size())
       experiment.buffers.resize(variable.getBinding() + 1, Bytes(kRandomBufferBytes));
+    if (std::optional<Image> image = getImage(variable.getPointee()))
+      experiment.images[variable.getBinding()] = *image;
   });
   std::array<uint32_t, 256> words;
   for (uint32_t &word : words)
@@ -44,8 +60,14 @@ static LogicalResult checkFile(Harness &harness, MLIRContext &context, StringRef
   if (!file)
     return failure();
   for (nir::ShaderOp shader : file->getOps<nir::ShaderOp>()) {
-    OwningOpRef<ModuleOp> module = file->cloneWithoutRegions();
-    module->getBodyRegion().emplaceBlock().push_back(shader.clone());
+    // The stages of a pipeline run together, and compute shaders each alone.
+    if (shader.getStage() != nir::Stage::Vertex && shader.getStage() != nir::Stage::Compute)
+      continue;
+    OwningOpRef<ModuleOp> module = file->clone();
+    if (!isPipeline(*file)) {
+      module->getBody()->clear();
+      module->push_back(shader.clone());
+    }
     Outcome outcome;
     for (uint64_t seed = firstSeed; seed < firstSeed + kSeeds && outcome.passed(); ++seed)
       outcome = harness.check(*module, makeExperiment(*module, seed));
@@ -60,6 +82,7 @@ int main(int argc, char **argv) {
   cl::list<std::string> files(cl::Positional, cl::desc("FILE.mlir..."));
   cl::opt<std::string> passes("passes", cl::desc("The pipeline, on a module"));
   cl::opt<unsigned> programs("random", cl::desc("Check this many random programs"));
+  cl::opt<bool> graphs("graphs", cl::desc("Give them control flow that is not structured"));
   cl::opt<bool> arithmetic("arithmetic",
                            cl::desc("Check each arithmetic op that the passes change"));
   cl::opt<bool> rules("rules", cl::desc("Check each algebraic rule"));
@@ -76,8 +99,9 @@ int main(int argc, char **argv) {
   registerDialects(registry);
   MLIRContext context(registry, MLIRContext::Threading::DISABLED);
   context.loadAllAvailableDialects();
+  auto generate = graphs ? generateGraph : generateProgram;
   if (print) {
-    generateProgram(context, seed)->print(llvm::outs());
+    generate(context, seed)->print(llvm::outs());
     return 0;
   }
   Harness harness(context);
@@ -90,7 +114,7 @@ int main(int argc, char **argv) {
     if (failed(checkFile(harness, context, path, seed, tally)))
       return 1;
   for (uint64_t i = seed; i < seed + programs; ++i) {
-    OwningOpRef<ModuleOp> module = generateProgram(context, i);
+    OwningOpRef<ModuleOp> module = generate(context, i);
     tally.add("seed " + Twine(i), harness.check(*module, makeExperiment(*module, i)));
   }
   if (arithmetic)
