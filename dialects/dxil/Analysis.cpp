@@ -95,11 +95,10 @@ private:
   void visitInstruction(Operation &op) {
     cause = &op;
     usage.valueCount += op.getNumResults();
-    for (Value operand : op.getOperands())
-      noteType(operand);
     // An unused constant or member is not written.
-    if (op.getNumResults() == 1 && op.getResult(0).use_empty() && !isa<ConstantOp>(op))
-      noteType(op.getResult(0));
+    for (unsigned i = 0, count = op.getNumResults(); i < count; ++i)
+      if (!op.getResult(i).use_empty() || (count == 1 && !isa<ConstantOp>(op)))
+        noteType(op.getResult(i));
 
     if (auto call = dyn_cast<CallOp>(op)) {
       visitCall(call);

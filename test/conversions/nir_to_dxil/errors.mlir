@@ -305,3 +305,187 @@ nir.shader vertex "main" {
   nir.store_io %out[0 + %zero], %x : !nir.ptr<i32, output>, i32
   nir.return
 }
+
+// -----
+
+nir.shader fragment "main" {
+  %zero = nir.const 0 : i32
+  %out = nir.var location 0 : !nir.ptr<i32, output>
+  %id = nir.system_value sample_id : i32
+  %d = nir.u2f %id : (i32) -> f64
+  // expected-error @below {{a derivative of a double}}
+  %r = nir.derivative x %d : f64
+  %x = nir.f2i %r : (f64) -> i32
+  nir.store_io %out[0 + %zero], %x : !nir.ptr<i32, output>, i32
+  nir.return
+}
+
+// -----
+
+nir.shader fragment "main" {
+  %zero = nir.const 0 : i32
+  %out = nir.var location 0 : !nir.ptr<i32, output>
+  %b = nir.const 1 : i8
+  %v = nir.vec %b, %b, %b, %b : i8
+  // expected-error @below {{a bit cast of 8-bit values}}
+  %x = nir.bitcast %v : (vector<4xi8>) -> i32
+  nir.store_io %out[0 + %zero], %x : !nir.ptr<i32, output>, i32
+  nir.return
+}
+
+// -----
+
+nir.shader fragment "main" {
+  // expected-error @below {{an 8-bit constant}}
+  %b = nir.const 1 : i8
+  nir.switch %b : i8
+  default {
+    nir.yield
+  }
+  nir.return
+}
+
+// -----
+
+nir.shader fragment "main" {
+  %b = nir.const 1 : i8
+  // expected-error @below {{an 8-bit subgroup operation}}
+  %c = nir.subgroup all_equal(%b) : (i8) -> i1
+  nir.discard demote if %c
+  nir.return
+}
+
+// -----
+
+nir.shader fragment "main" {
+  %zero = nir.const 0 : i32
+  %b = nir.const 1 : i8
+  %out = nir.var location 0 : !nir.ptr<i8, output>
+  // expected-error @below {{an 8-bit output}}
+  nir.store_io %out[0 + %zero], %b : !nir.ptr<i8, output>, i8
+  nir.return
+}
+
+// -----
+
+nir.shader fragment "main" {
+  %zero = nir.const 0 : i32
+  %one = nir.const 1.0 : f32
+  %uv = nir.vec %one, %one : f32
+  %out = nir.var location 0 : !nir.ptr<vector<4xf32>, output>
+  %v = nir.var binding 0 : !nir.ptr<!nir.sampled_image<!nir.image<d2, f32>>, handle>
+  %i = nir.descriptor %v[%zero] : !nir.ptr<!nir.sampled_image<!nir.image<d2, f32>>, handle> -> !nir.image<d2, f32>
+  %s = nir.descriptor %v[%zero] : !nir.ptr<!nir.sampled_image<!nir.image<d2, f32>>, handle> -> !nir.sampler
+  // expected-error @below {{a projector or four gather offsets}}
+  %x = nir.tex sample %i sampler %s coord(%uv : vector<2xf32>) projector %one : !nir.image<d2, f32> -> vector<4xf32>
+  nir.store_io %out[0 + %zero], %x : !nir.ptr<vector<4xf32>, output>, vector<4xf32>
+  nir.return
+}
+
+// -----
+
+nir.shader fragment "main" {
+  %zero = nir.const 0 : i32
+  %one = nir.const 1.0 : f32
+  %uv = nir.vec %one, %one : f32
+  %out = nir.var location 0 : !nir.ptr<vector<4xf32>, output>
+  %v = nir.var binding 0 : !nir.ptr<!nir.sampled_image<!nir.image<d2, f32>>, handle>
+  %i = nir.descriptor %v[%zero] : !nir.ptr<!nir.sampled_image<!nir.image<d2, f32>>, handle> -> !nir.image<d2, f32>
+  %s = nir.descriptor %v[%zero] : !nir.ptr<!nir.sampled_image<!nir.image<d2, f32>>, handle> -> !nir.sampler
+  // expected-error @below {{a gather from a chosen level}}
+  %x = nir.tex gather %i sampler %s coord(%uv : vector<2xf32>) lod(%one : f32) : !nir.image<d2, f32> -> vector<4xf32>
+  nir.store_io %out[0 + %zero], %x : !nir.ptr<vector<4xf32>, output>, vector<4xf32>
+  nir.return
+}
+
+// -----
+
+nir.shader vertex "main" {
+  %zero = nir.const 0 : i32
+  %xy = nir.vec %zero, %zero : i32
+  %i = nir.undef : !nir.image<subpass, f32, storage>
+  // expected-error @below {{only a fragment shader has input attachments}}
+  %x = nir.image_load %i[%xy] : !nir.image<subpass, f32, storage>, vector<2xi32> -> vector<4xf32>
+  nir.return
+}
+
+// -----
+
+nir.shader vertex "main" {
+  %zero = nir.const 0 : i32
+  %out = nir.var location 0 : !nir.ptr<i32, output>
+  %b = nir.undef : !nir.buffer
+  // expected-error @below {{a load from this memory}}
+  %x = nir.load_mem ssbo(%b : !nir.buffer)[0 + %zero : i32] align 4 : i32
+  nir.store_io %out[0 + %zero], %x : !nir.ptr<i32, output>, i32
+  nir.return
+}
+
+// -----
+
+nir.shader vertex "main" {
+  %zero = nir.const 0 : i32
+  %out = nir.var location 0 : !nir.ptr<i32, output>
+  %b = nir.undef : !nir.buffer
+  // expected-error @below {{a choice between buffers}}
+  %x = nir.buffer_size %b
+  nir.store_io %out[0 + %zero], %x : !nir.ptr<i32, output>, i32
+  nir.return
+}
+
+// -----
+
+nir.shader compute "main" group_size [1, 1, 1] {
+  %zero = nir.const 0 : i32
+  %b = nir.undef : !nir.buffer
+  // expected-error @below {{an atomic on this memory}}
+  %x = nir.atomic_mem iadd ssbo(%b : !nir.buffer)[%zero : i32] (%zero : i32) : i32
+  nir.return
+}
+
+// -----
+
+nir.shader compute "main" group_size [1, 1, 1] {
+  %zero = nir.const 0 : i32
+  %v = nir.var binding 0 : !nir.ptr<!nir.struct<i32 at 0>, ssbo>
+  %b = nir.descriptor %v[%zero] : !nir.ptr<!nir.struct<i32 at 0>, ssbo> -> !nir.buffer
+  // expected-error @below {{an atomic of this type}}
+  %x = nir.atomic_mem load ssbo(%b : !nir.buffer)[%zero : i32] : i32
+  nir.return
+}
+
+// -----
+
+nir.shader compute "main" group_size [1, 1, 1] {
+  %zero = nir.const 0 : i32
+  // expected-error @below {{an atomic of this type on this memory}}
+  %x = nir.atomic_mem iadd scratch[%zero : i32] (%zero : i32) : i32
+  nir.return
+}
+
+// -----
+
+nir.shader tess_control "main" input isolines vertices 2 attributes {dxil.options = #dxil.options<patch_control_points = 2>} {
+  dxil.element <signature = patch, semantic = SV_TessFactor, column = 3, rows = 2>
+  %zero = nir.const 0 : i32
+  %out = nir.var location 0 flags(patch) : !nir.ptr<i32, output>
+  // expected-error @below {{a store to an output in this part of a hull shader}}
+  nir.store_io %out[0 + %zero], %zero : !nir.ptr<i32, output>, i32
+  nir.barrier execution(workgroup)
+  nir.return
+}
+
+// -----
+
+nir.shader tess_control "main" input isolines vertices 2 attributes {dxil.options = #dxil.options<patch_control_points = 2>} {
+  dxil.element <signature = patch, semantic = SV_TessFactor, column = 3, rows = 2>
+  %zero = nir.const 0 : i32
+  %out = nir.var location 0 flags(patch) : !nir.ptr<i32, output>
+  %x = nir.scope -> i32 {
+    nir.yield %zero : i32
+  }
+  nir.barrier execution(workgroup)
+  // expected-error @below {{uses a control point's value}}
+  nir.store_io %out[0 + %zero], %x : !nir.ptr<i32, output>, i32
+  nir.return
+}
