@@ -15,6 +15,9 @@ llvm::Expected<std::vector<uint32_t>> encode(const Program &program, const Chip 
 
 llvm::Expected<Program> decode(llvm::ArrayRef<uint32_t> words, const Chip &chip);
 
+/// One more than the highest literal that the group reads.
+unsigned countLiterals(const AluGroup &group);
+
 constexpr unsigned kTransSlot = 4;
 
 /// The slot that the hardware gives each instruction: that of its channel, or the trans slot if it

@@ -77,6 +77,8 @@ struct Binding {
     TexelBuffer,
     Image,
     Sampler,
+    /// A storage buffer whose fetch resource has a stride of one byte, as kernels use.
+    GlobalMemory,
   };
   enum Shape : uint8_t { NoShape, Image1D, Image2D, Image3D, Cube };
 
@@ -176,12 +178,15 @@ struct Object {
   std::vector<uint32_t> code;
 };
 
+void printMetadata(const Metadata &metadata, llvm::raw_ostream &os, unsigned indent = 0);
 llvm::json::Value toJSON(const Metadata &metadata);
 llvm::Expected<Metadata> parseMetadata(llvm::StringRef json);
 
 /// Appends the ELF file. The metadata must name a known chip.
 void writeObject(const Object &object, llvm::SmallVectorImpl<char> &file);
 llvm::Expected<Object> readObject(llvm::StringRef file);
+/// Reads bare machine code.
+llvm::Expected<std::vector<uint32_t>> readWords(llvm::StringRef bytes);
 
 } // namespace tepui::r600
 

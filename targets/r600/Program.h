@@ -44,6 +44,14 @@ using ValueId = uint32_t;
 using ValueIds = std::array<ValueId, 4>;
 
 struct AluSource {
+  /// The lock whose constants it reads, if it reads any.
+  std::optional<unsigned> lock() const {
+    for (unsigned i = 0; i < 4; ++i)
+      if (select >= kLockSelects[i] && select < kLockSelects[i] + 2 * kConstantsInLine)
+        return i;
+    return std::nullopt;
+  }
+
   uint16_t select = 0;
   uint8_t channel = 0;
   bool negate = false;
@@ -57,6 +65,11 @@ enum class OutputModifier : uint8_t { None, Times2, Times4, Half };
 enum class Predication : uint8_t { Off = 0, IfZero = 2, IfOne = 3 };
 
 struct AluInstruction {
+  llvm::ArrayRef<AluSource> usedSources() const {
+    return {sources.data(), getInfo(opcode).sources};
+  }
+  bool writesRegister() const { return write && !getInfo(opcode).is(AluInfo::LocalShare); }
+
   AluOpcode opcode = AluOpcode::NOP;
   std::array<AluSource, 3> sources = {};
   uint8_t gpr = 0;
@@ -105,6 +118,13 @@ enum DataFormat : uint8_t {
 enum class NumberFormat : uint8_t { Normalized, Integer, Scaled };
 
 struct FetchInstruction {
+  llvm::ArrayRef<uint8_t> usedSourceSwizzle() const {
+    FetchForm form = getInfo(opcode).form;
+    if (opcode == FetchOpcode::GET_BUFFER_RESINFO || (form == FetchForm::Memory && !indexed))
+      return {};
+    return {sourceSwizzle.data(), form == FetchForm::Texture ? 4u : form == FetchForm::Gds ? 3 : 1};
+  }
+
   FetchOpcode opcode = FetchOpcode::VFETCH;
   uint8_t resource = 0;
   IndexMode resourceIndex = IndexMode::None;
@@ -185,6 +205,15 @@ struct Export {
   };
   static constexpr uint16_t kFirstPosition = 60, kDepth = 61;
 
+  /// The swizzle, or the mask as one.
+  Swizzle channels(CfForm form) const {
+    Swizzle result = swizzle;
+    for (uint8_t i = 0; i < 4 && form != CfForm::Export; ++i)
+      result[i] = mask >> i & 1 ? i : kSwizzleMasked;
+    return result;
+  }
+  bool isIndexed() const { return type & WriteIndexed; }
+
   Type type = Pixel;
   /// The colour target, position, parameter or element of memory.
   uint16_t arrayBase = 0;
@@ -236,7 +265,7 @@ struct CfInstruction {
   Export output;
 
   /// Joins: once its clause has run, and before it branches or pops, each first value is also known
-  /// by the second name, all at once.
+  /// by the second name, all at once. A first value of 0 is undefined.
   std::vector<std::pair<ValueId, ValueId>> renames;
 };
 

@@ -62,6 +62,8 @@ struct AluInfo {
   Slots slots(Generation generation) const { return slotsByGeneration[unsigned(generation)]; }
   /// Whether the encoding has absolute values, an output modifier and a write mask.
   bool hasModifiers() const { return sources < 3 && !is(LocalShare); }
+  /// How many of the local data share's two queues get a value.
+  unsigned queuedResults() const;
 };
 
 enum class FetchForm : uint8_t { Vertex, Texture, Memory, Gds };

@@ -52,6 +52,14 @@ ArrayRef<FetchInfo> getFetchTable() { return kFetchTable; }
 ArrayRef<CfInfo> getCfTable() { return kCfTable; }
 ArrayRef<Chip> getChips() { return kChips; }
 
+unsigned AluInfo::queuedResults() const {
+  if (!is(LocalShare) || encodings[unsigned(Generation::Evergreen)] < 0x20)
+    return 0;
+  return 1 + is_contained({AluOpcode::LDS_XCHG_REL_RET, AluOpcode::LDS_XCHG2_RET,
+                           AluOpcode::LDS_READ_REL_RET, AluOpcode::LDS_READ2_RET},
+                          opcode);
+}
+
 const Chip *findChip(StringRef name) {
   for (const Chip &chip : kChips)
     if (name.equals_insensitive(chip.name))

@@ -1,0 +1,180 @@
+// Follows values through registers, moves and spills, as the checker of regalloc2 does: each place
+// has the set of values that it holds on every path, and each operand must find its own there.
+// Indexed accesses are not followed.
+
+#include "tepui/targets/r600/Checks.h"
+#include "tepui/targets/r600/Encoding.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+#include <set>
+
+using namespace llvm;
+
+namespace tepui::r600 {
+namespace {
+
+using Names = SmallVector<ValueId, 2>;
+/// The channels of the registers, the five results of the previous group, then the scratch words.
+using State = DenseMap<unsigned, Names>;
+constexpr unsigned kPrevious = 4 * kRegisters, kScratch = kPrevious + 8;
+
+struct Follower {
+  void run(const CfInstruction &cf, size_t index);
+  void runGroup(const AluGroup &group);
+  void runFetch(const FetchInstruction &fetch);
+  void runExport(const CfInstruction &cf, CfForm form);
+  void rename(ArrayRef<std::pair<ValueId, ValueId>> renames);
+  Names read(unsigned place, ValueId value);
+  void write(unsigned place, Names names, ValueId value = 0) {
+    if (value && !is_contained(names, value))
+      names.push_back(value);
+    if (names.empty())
+      state.erase(place);
+    else
+      state[place] = std::move(names);
+  }
+
+  const Chip &chip;
+  Findings &findings;
+  State state;
+};
+
+} // namespace
+
+Names Follower::read(unsigned place, ValueId value) {
+  Names names = state.lookup(place);
+  if (value && !is_contained(names, value))
+    findings.require(false,
+                     (place < kPrevious ? "R" + std::to_string(place / 4) + "." + "xyzw"[place % 4]
+                                        : "PV or PS") +
+                         " does not hold value " + Twine(value) + " on every path");
+  return names;
+}
+
+void Follower::runGroup(const AluGroup &group) {
+  std::array<Names, 5> results;
+  SmallVector<uint8_t, 5> slots = assignSlots(group, chip);
+  for (auto [alu, slot] : zip(group.instructions, slots)) {
+    for (const AluSource &source : alu.usedSources()) {
+      unsigned place = source.select == kPreviousScalar   ? kPrevious + kTransSlot
+                       : source.select == kPreviousVector ? kPrevious + source.channel
+                                                          : 4 * source.select + source.channel;
+      if (source.relative || (source.select >= kRegisters && source.select != kPreviousScalar &&
+                              source.select != kPreviousVector))
+        continue;
+      Names names = read(place, source.value);
+      if (alu.opcode == AluOpcode::MOV && !source.negate && !source.absolute && !alu.clamp &&
+          alu.outputModifier == OutputModifier::None)
+        results[slot] = std::move(names);
+    }
+    if (alu.value)
+      results[slot].push_back(alu.value);
+  }
+  for (auto [alu, slot] : zip(group.instructions, slots)) {
+    if (alu.writesRegister() && !alu.relative)
+      write(4 * alu.gpr + alu.channel, results[slot]);
+    if (slot && getInfo(alu.opcode).is(AluInfo::Reduces))
+      append_range(results[0], results[slot]);
+  }
+  for (auto [slot, names] : enumerate(results))
+    write(kPrevious + slot, names);
+}
+
+void Follower::runFetch(const FetchInstruction &fetch) {
+  for (auto [channel, value] : zip(fetch.usedSourceSwizzle(), fetch.sourceValues))
+    if (channel < 4 && !fetch.sourceRelative)
+      read(4 * fetch.source + channel, value);
+  bool reloads = fetch.opcode == FetchOpcode::READ_SCRATCH && !fetch.indexed;
+  for (auto [i, channel, value] : enumerate(fetch.swizzle, fetch.values)) {
+    if (channel == kSwizzleMasked || fetch.relative)
+      continue;
+    Names names;
+    if (reloads && channel < 4)
+      names = state.lookup(kScratch + 4 * fetch.arrayBase + channel);
+    write(4 * fetch.gpr + i, names, value);
+  }
+}
+
+void Follower::runExport(const CfInstruction &cf, CfForm form) {
+  const Export &output = cf.output;
+  for (auto [i, value] : enumerate(output.indexValues))
+    read(4 * output.indexGpr + i, value);
+  Swizzle channels = output.channels(form);
+  for (auto [channel, value] : zip(channels, output.values)) {
+    for (unsigned i = 0; i <= output.burst && channel < 4; ++i) {
+      Names names = read(4 * (output.gpr + i) + channel, i ? 0 : value);
+      if (cf.opcode == CfOpcode::MEM_SCRATCH && !output.isIndexed())
+        write(kScratch + 4 * (output.arrayBase + i) + channel, names);
+    }
+  }
+}
+
+/// The old holders of a new name lose it: they have its value of the iteration before.
+void Follower::rename(ArrayRef<std::pair<ValueId, ValueId>> renames) {
+  for (auto &[place, names] : state) {
+    Names old = names;
+    for (auto [from, to] : renames)
+      erase(names, to);
+    for (auto [from, to] : renames)
+      if (is_contained(old, from))
+        names.push_back(to);
+  }
+  // Any register will do for a value that is undefined.
+  for (auto [from, to] : renames)
+    for (unsigned place = 0; place < kPrevious && !from; ++place)
+      state[place].push_back(to);
+}
+
+void Follower::run(const CfInstruction &cf, size_t index) {
+  for (auto [i, group] : enumerate(cf.groups)) {
+    findings.enter(index, i);
+    runGroup(group);
+  }
+  findings.enter(index);
+  for (const FetchInstruction &fetch : cf.fetches)
+    runFetch(fetch);
+  if (CfForm form = getInfo(cf.opcode).form; form >= CfForm::Export)
+    runExport(cf, form);
+  if (!cf.renames.empty())
+    rename(cf.renames);
+  for (unsigned place = 4 * kFirstClauseTemporary; place < kScratch; ++place)
+    state.erase(place);
+}
+
+/// Keeps what `other` has too, and returns whether anything went.
+static bool meet(std::optional<State> &state, const State &other) {
+  if (!state) {
+    state = other;
+    return true;
+  }
+  bool changed = false;
+  for (auto &[place, names] : *state) {
+    Names kept = other.lookup(place);
+    size_t size = names.size();
+    erase_if(names, [&](ValueId value) { return !is_contained(kept, value); });
+    changed |= names.size() != size;
+  }
+  return changed;
+}
+
+void checkValues(const Program &program, const Successors &successors, const Chip &chip,
+                 Findings &findings) {
+  Follower start{chip, findings, State()};
+  for (auto [gpr, values] : enumerate(program.inputs))
+    for (auto [channel, value] : enumerate(values))
+      start.write(4 * gpr + channel, {}, value);
+  // Sets only shrink, so a value that is missing on the way is missing at the fixed point too.
+  std::vector<std::optional<State>> before(successors.size());
+  before.front() = std::move(start.state);
+  for (std::set<uint32_t> work = {0}; !work.empty() && findings.first.empty();) {
+    uint32_t index = work.extract(work.begin()).value();
+    Follower follower{chip, findings, *before[index]};
+    follower.run(program.instructions[index], index);
+    for (uint32_t next : successors[index])
+      if (next < before.size() && meet(before[next], follower.state))
+        work.insert(next);
+  }
+}
+
+} // namespace tepui::r600
