@@ -1,6 +1,6 @@
 // The metadata of an object as JSON. One list of fields serves for writing and for reading.
 
-#include "tepui/targets/r600/Object.h"
+#include "tepui/dialects/r600/isa/Metadata.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/JSON.h"
