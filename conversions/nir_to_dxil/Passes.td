@@ -12,6 +12,10 @@ def SimplifyForDxil : Pass<"dxil-simplify", "::tepui::nir::ShaderOp"> {
                         "The module is a pipeline; only its last vertex stage adjusts the position">];
 }
 
+def LinkForDxil : Pass<"dxil-link", "::mlir::ModuleOp"> {
+  let summary = "With `link`, comes next: `nir-link-varyings`, keeping the source's locations";
+}
+
 def LowerForDxil : Pass<"dxil-lower", "::tepui::nir::ShaderOp"> {
   let summary = "The second step of `nir-to-dxil-pipeline`: every lowering and the optimiser in one walk";
 }

@@ -16,6 +16,7 @@ using tepui::nir::SystemValue;
 
 namespace tepui::dxil {
 
+#define GEN_PASS_DEF_LINKFORDXIL
 #define GEN_PASS_DEF_LOWERFORDXIL
 #define GEN_PASS_DEF_SIMPLIFYFORDXIL
 #include "tepui/conversions/nir_to_dxil/Passes.h.inc"
@@ -98,7 +99,12 @@ void promoteVariables(nir::ShaderOp shader, const nir::PatternTable &simplify) {
   nir::varsToSsa(shader);
   for (unsigned round = 0; round < maxRounds && hasLocals(*shader.getBody()); ++round) {
     nir::rewrite(shader, simplify);
-    if (!nir::varsToSsa(shader))
+    // Drivers unroll for speed themselves; here it is only to keep arrays out of memory.
+    nir::Unrolling unrolling;
+    unrolling.budget = 0;
+    unrolling.indirectBudget = 512;
+    bool changed = nir::unrollLoops(shader, unrolling);
+    if (!nir::varsToSsa(shader) && !changed)
       break;
   }
 }
@@ -127,6 +133,17 @@ struct SimplifyForDxil : impl::SimplifyForDxilBase<SimplifyForDxil> {
   }
 
   Table simplify;
+};
+
+struct LinkForDxil : impl::LinkForDxilBase<LinkForDxil> {
+  void runOnOperation() override {
+    auto shaders = llvm::to_vector(getOperation().getOps<nir::ShaderOp>());
+    // The front face may arrive in a varying that no variable of the fragment shader names.
+    if (!shaders.empty() && getOptions(shaders.back()).frontFaceLocation)
+      return;
+    if (failed(nir::linkVaryings(getOperation(), /*keepLocations=*/true)))
+      signalPassFailure();
+  }
 };
 
 /// An atomic counter -> a member of a storage buffer, at the counter's offset
@@ -198,8 +215,10 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
 
 void buildNirToDxilPipeline(OpPassManager &manager, bool link) {
   manager.addNestedPass<nir::ShaderOp>(createSimplifyForDxil({link}));
-  if (link)
+  if (link) {
+    manager.addPass(createLinkForDxil());
     manager.addPass(createAssignSignatures({/*link=*/true}));
+  }
   manager.addNestedPass<nir::ShaderOp>(createLowerForDxil());
   manager.addPass(createConvertNirToDxil());
 }

@@ -185,6 +185,7 @@ void compact(MutableArrayRef<Varying *> varyings) {
 } // namespace
 
 void linkVaryings(ShaderOp producer, ShaderOp consumer, bool keepLocations) {
+  eraseDeadCode(consumer);
   auto outputs = getVaryings(producer, Mode::Output), inputs = getVaryings(consumer, Mode::Input);
   if (!llvm::all_of(llvm::concat<Varying>(outputs, inputs), std::mem_fn(&Varying::isInRange)))
     return;

@@ -21,7 +21,6 @@ public:
   /// How many times the body is entered at most, or 0 if that is not known to be within `limit`.
   unsigned countTrips(unsigned limit) {
     SmallVector<Exit> exits = findExits();
-    Operation *back = &loop.getContinue()->back();
     for (unsigned trip = 1; trip <= limit && !exits.empty(); ++trip) {
       for (Exit &exit : exits) {
         std::optional<uint64_t> condition = get(exit.condition);
@@ -31,14 +30,17 @@ public:
           exit.condition = nullptr;
       }
       llvm::erase_if(exits, [](Exit exit) { return !exit.condition; });
-      if (!isa<YieldOp>(back))
-        break;
-      auto next = carried;
-      for (auto [i, value] : llvm::enumerate(next))
-        value = value ? get(back->getOperand(i)) : value;
-      carried = std::move(next);
+      advance();
     }
     return 0;
+  }
+
+  void advance() {
+    auto back = dyn_cast<YieldOp>(loop.getContinue()->back());
+    auto next = carried;
+    for (auto [i, value] : llvm::enumerate(next))
+      value = value && back ? get(back.getOperand(i)) : std::nullopt;
+    carried = std::move(next);
   }
 
   /// The bits of a scalar in the current trip.
@@ -83,8 +85,10 @@ private:
   }
 
   std::optional<uint64_t> compute(Value value) {
+    if (++steps > kMaxSteps || !isScalar(value.getType()))
+      return std::nullopt;
     value = trace({value}).value;
-    if (++steps > kMaxSteps || isa<VectorType>(value.getType()))
+    if (isa<VectorType>(value.getType()))
       return std::nullopt;
     if (auto argument = dyn_cast<BlockArgument>(value))
       return computeArgument(argument);
@@ -121,7 +125,7 @@ private:
     uint64_t bits[kMaxAluArgs], result;
     SmallVector<AluValue, kMaxAluArgs> args;
     for (Value operand : op.getArgs()) {
-      std::optional<uint64_t> known = isScalar(operand.getType()) ? compute(operand) : std::nullopt;
+      std::optional<uint64_t> known = compute(operand);
       if (!known)
         return std::nullopt;
       args.push_back({getShape(operand.getType()), &(bits[args.size()] = *known)});
@@ -150,15 +154,20 @@ struct Estimate {
         if (size > std::max(options.budget, options.indirectBudget))
           return;
         size += isa<ConstOp, UndefOp, VecOp, ExtractOp, DerefOp, YieldOp>(op) ? 0 : weight;
-        if (auto step = dyn_cast<DerefOp>(op); step && !removesIndirect)
-          removesIndirect = options.modes.contains(step.getType().getMode()) &&
-                            llvm::any_of(step.getIndices(), [&](Value index) {
-                              return !getConstant(index) && induction.get(index);
-                            });
+        if (auto step = dyn_cast<DerefOp>(op))
+          removesIndirect = removesIndirect || becomesDirect(step);
         else if (op.getNumRegions())
           add(&op, isa<LoopOp>(op) ? weight * kInnerTrips : weight);
       }
     }
+  }
+
+  /// A table of constants does not count, since it takes no memory of the invocation's own.
+  bool becomesDirect(DerefOp step) {
+    VarOp var = options.modes.contains(step.getType().getMode()) ? getVariable(step) : nullptr;
+    return var && !var.getInitAttr() && llvm::any_of(step.getIndices(), [&](Value index) {
+             return !getConstant(index) && induction.get(index);
+           });
   }
 
   Induction induction;
@@ -231,14 +240,25 @@ private:
 
   /// The scope takes the loop's level, so no jump changes.
   ScopeOp unroll(LoopOp loop, unsigned trips) {
+    // Copying alone would not see that every continue passes the same constant.
+    SmallVector<std::optional<uint64_t>> known;
+    Induction induction(loop);
+    for (unsigned trip = 0; trip < trips; ++trip, induction.advance())
+      for (Region &region : loop->getRegions())
+        for (Value argument : region.getArguments())
+          known.push_back(induction.get(argument));
+
     turnContinuesIntoBreaks(loop);
     rewriter.setInsertionPoint(loop);
     auto scope = ScopeOp::create(rewriter, loop.getLoc(), loop.getResultTypes());
     rewriter.setInsertionPointToEnd(scope.getBody());
     std::optional<Values> passed = Values(loop.getInits());
-    for (unsigned i = 0; passed && i < 2 * trips; ++i) {
+    for (unsigned i = 0, next = 0; passed && i < 2 * trips; ++i) {
       Block &block = loop->getRegion(i % 2).front();
-      copies.map(block.getArguments(), *passed);
+      for (auto [argument, value] : llvm::zip(block.getArguments(), *passed)) {
+        std::optional<uint64_t> bits = known[next++];
+        copies.map(argument, bits ? b.constant(value.getType(), *bits) : value);
+      }
       passed = copy(block);
     }
     if (passed)

@@ -39,7 +39,8 @@ nir.shader compute "main" {
   // CHECK-COUNT-6: nir.store
   // CHECK-NEXT: nir.return
   // INDIRECT-LABEL: @triangle
-  nir.func @triangle(%a: !array) {
+  nir.func @triangle() {
+    %a = nir.var : !array
     nir.loop (%i: i32 = %0) {
       nir.loop (%k: i32 = %0) {
         %p = nir.deref %a[%k] : (!array, i32) -> !element
@@ -69,15 +70,17 @@ nir.shader compute "main" {
 
   // CHECK-LABEL: @jumps
   // INDIRECT-LABEL: @jumps
+  // INDIRECT-NEXT: nir.var
   // INDIRECT-NEXT: nir.scope {
-  // INDIRECT-NEXT: nir.scope -> i32 {
+  // INDIRECT-NEXT: nir.scope {
   // INDIRECT-NEXT: nir.if
   // INDIRECT-NEXT: nir.break 1
   // INDIRECT: nir.if
   // INDIRECT-NEXT: nir.break 2
   // INDIRECT-COUNT-3: nir.store
   // INDIRECT-NOT: nir.store
-  nir.func @jumps(%a: !array, %skip: i1, %stop: i1) {
+  nir.func @jumps(%skip: i1, %stop: i1) {
+    %a = nir.var : !array
     nir.loop (%i: i32 = %0) {
       %done = nir.uge %i, %3 : (i32, i32) -> i1
       nir.if %done {
