@@ -146,8 +146,10 @@ static Signature readSignature(Node list, bool byRegister) {
                                                     : Interpolation::Linear;
     element.rows = node[6].number();
     element.columns = node[7].number();
-    bool byIndex = element.semantic == Semantic::Target ||
-                   (element.semantic == Semantic::Arbitrary && !byRegister);
+    // The point size has no location, so its index must not be taken for one.
+    bool byIndex =
+        element.semantic == Semantic::Target ||
+        (element.semantic == Semantic::Arbitrary && !byRegister && node[1].text() != "PSIZE");
     element.firstRow = byIndex ? node[4][0].number() : node[8].number();
     element.firstColumn = node[9].number();
   }

@@ -93,7 +93,7 @@ static void relocate(const vkd3d_shader_signature &signature, spv::StorageClass 
   spirv::Module module(shader);
   for (const spirv::Variable &variable : module.variables)
     for (const auto &element : llvm::ArrayRef(signature.elements, signature.element_count))
-      if (variable.storage == storage && !element.sysval_semantic &&
+      if (variable.storage == storage && StringRef(element.semantic_name).starts_with("TEXCOORD") &&
           variable.get(spv::Decoration::Location, ~0u) == element.register_index)
         spirv::decorate(shader.spirv, variable.id, spv::Decoration::Location,
                         element.semantic_index);
@@ -151,7 +151,8 @@ Outcome Vkd3dProgram::translate(const DxilShader &dxil, bool isFirst, bool isLas
       VKD3D_SHADER_SPIRV_EXTENSION_EXT_DESCRIPTOR_INDEXING,
       VKD3D_SHADER_SPIRV_EXTENSION_EXT_VIEWPORT_INDEX_LAYER,
       VKD3D_SHADER_SPIRV_EXTENSION_EXT_DEMOTE_TO_HELPER_INVOCATION,
-      VKD3D_SHADER_SPIRV_EXTENSION_EXT_STENCIL_EXPORT};
+      VKD3D_SHADER_SPIRV_EXTENSION_EXT_STENCIL_EXPORT,
+      VKD3D_SHADER_SPIRV_EXTENSION_KHR_FLOAT_CONTROLS};
   vkd3d_shader_spirv_target_info target{
       VKD3D_SHADER_STRUCTURE_TYPE_SPIRV_TARGET_INFO, nullptr,    "main",
       VKD3D_SHADER_SPIRV_ENVIRONMENT_VULKAN_1_1,     extensions, std::size(extensions)};
