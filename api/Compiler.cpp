@@ -3,7 +3,9 @@
 #include "tepui/api/Compiler.h"
 #include "tepui/api/Registration.h"
 #include "tepui/conversions/nir_to_dxil/Passes.h"
+#include "tepui/conversions/nir_to_r600/Passes.h"
 #include "tepui/targets/dxil/Export.h"
+#include "tepui/targets/r600/Export.h"
 #include "tepui/targets/spirv/Import.h"
 #include "tepui/transforms/nir/Lowerings.h"
 
@@ -44,6 +46,8 @@ static void setOptions(ModuleOp module, const CompileOptions &options) {
   MLIRContext *context = module.getContext();
   if (options.dxil != dxil::Options())
     module->setDiscardableAttr(dxil::kOptionsName, dxil::OptionsAttr::get(context, options.dxil));
+  if (!options.chip.empty())
+    module->setDiscardableAttr(r600::kChipName, StringAttr::get(context, options.chip));
   if (options.specialization.empty())
     return;
   NamedAttrList values(
@@ -159,20 +163,41 @@ struct Compiler::Session {
     return bytes ? readSpirv(*bytes, entry) : SmallVector<Unit, 1>();
   }
 
-  PassManager &getPipeline(bool link) {
-    std::optional<PassManager> &pipeline = pipelines[link];
+  PassManager &getPipeline(Target target, bool link) {
+    std::optional<PassManager> &pipeline = pipelines[unsigned(target)][link];
     if (!pipeline) {
       pipeline.emplace(&context, ModuleOp::getOperationName());
       pipeline->enableVerifier(false);
-      dxil::buildNirToDxilPipeline(*pipeline, link);
+      if (target == Target::R600)
+        r600::buildNirToR600Pipeline(*pipeline);
+      else
+        dxil::buildNirToDxilPipeline(*pipeline, link);
     }
     return *pipeline;
+  }
+
+  /// The hardware matches varyings by location, so linking changes nothing.
+  void lowerToR600(ModuleOp module, const CompileOptions &options,
+                   ArrayRef<CompiledShader *> shaders) {
+    if (failed(getPipeline(Target::R600, /*link=*/false).run(module)))
+      return;
+    for (auto [shader, compiled] : llvm::zip(module.getOps<r600::ShaderOp>(), shaders)) {
+      r600::Statistics size;
+      if (failed(r600::exportObject(shader, compiled->code, options.check, &size)))
+        continue;
+      compiled->dwords = size.dwords, compiled->gprs = size.gprs,
+      compiled->aluGroups = size.aluGroups;
+      if (options.reflect)
+        compiled->metadata = shader.getMetadata();
+    }
   }
 
   /// `shaders` has a place for each shader of the module, in order.
   void lower(ModuleOp module, const CompileOptions &options, ArrayRef<CompiledShader *> shaders,
              bool link) {
     setOptions(module, options);
+    if (options.target == Target::R600)
+      return lowerToR600(module, options, shaders);
     SmallVector<std::vector<dxil::SpecializationConstant>, 1> constants;
     if (options.reflect)
       for (nir::ShaderOp shader : module.getOps<nir::ShaderOp>())
@@ -181,7 +206,7 @@ struct Compiler::Session {
       for (nir::ShaderOp shader : module.getOps<nir::ShaderOp>())
         if (failed(bindResources(shader, options)))
           return;
-    if (failed(getPipeline(link).run(module)))
+    if (failed(getPipeline(Target::Dxil, link).run(module)))
       return;
     for (auto [i, shader] : llvm::enumerate(module.getOps<dxil::ShaderOp>())) {
       if (failed(dxil::exportContainer(shader, shaders[i]->code, &shaders[i]->instructions)))
@@ -205,7 +230,7 @@ struct Compiler::Session {
   }
 
   MLIRContext context;
-  std::optional<PassManager> pipelines[2];
+  std::optional<PassManager> pipelines[2][2];
   size_t bytesRead = 0;
   /// Of the compile that is running.
   StringRef name;

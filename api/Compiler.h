@@ -4,6 +4,7 @@
 #define TEPUI_API_COMPILER_H
 
 #include "tepui/dialects/dxil/Options.h"
+#include "tepui/dialects/r600/isa/Metadata.h"
 #include "tepui/targets/dxil/Reflection.h"
 
 #include <functional>
@@ -30,6 +31,8 @@ struct RawBits {
 /// A number is converted to the constant's type, and must fit it.
 using SpecValue = std::variant<int64_t, double, RawBits>;
 
+enum class Target { Dxil, R600 };
+
 struct CompileOptions {
   /// Every entry point if empty.
   std::string entry;
@@ -37,6 +40,11 @@ struct CompileOptions {
   /// Replaces the options in MLIR input, unless all are at their defaults.
   dxil::Options dxil;
   bool reflect = false;
+  Target target = Target::Dxil;
+  /// For R600: replaces the chip in MLIR input. The default is cypress.
+  std::string chip;
+  /// For R600: has the independent checker accept the schedule and the allocation.
+  bool check = false;
   /// Chooses the first register of a resource, of which all but `space` and `firstRegister` is
   /// filled in, or leaves it to `dxil.bindings` and the defaults. It may be asked about resources
   /// that the optimiser later removes.
@@ -48,10 +56,13 @@ struct CompiledShader {
   size_t source = 0;
   std::string entry;
   llvm::StringRef stage;
-  /// The signed container; empty if this entry point failed.
+  /// The signed container or the R600 object; empty if this entry point failed.
   llvm::SmallVector<char, 0> code;
   unsigned instructions = 0;
   std::optional<dxil::Reflection> reflection;
+  /// For R600.
+  unsigned dwords = 0, gprs = 0, aluGroups = 0;
+  std::optional<r600::Metadata> metadata;
 };
 
 struct Compilation {

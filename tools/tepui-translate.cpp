@@ -2,6 +2,7 @@
 
 #include "tepui/api/Registration.h"
 #include "tepui/targets/dxil/Export.h"
+#include "tepui/targets/r600/Export.h"
 #include "tepui/targets/spirv/Import.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -12,6 +13,23 @@
 
 using namespace mlir;
 using namespace tepui;
+
+/// Writes the one shader of a module through `write(shader, bytes)`.
+template <typename Shader, typename Write>
+static LogicalResult exportOne(ModuleOp module, StringRef file, raw_ostream &output, Write write) {
+  auto shaders = module.getOps<Shader>();
+  StringRef name = Shader::getOperationName();
+  if (!llvm::hasSingleElement(shaders))
+    return emitError(module.getLoc(), file)
+           << " holds one " << name << ", but the module has " << llvm::range_size(shaders)
+           << "; import one with --entry, and lower it with --nir-to-" << name.split('.').first
+           << "-pipeline";
+  SmallVector<char, 0> bytes;
+  if (failed(write(*shaders.begin(), bytes)))
+    return failure();
+  output << bytes;
+  return success();
+}
 
 int main(int argc, char **argv) {
   llvm::cl::opt<std::string> entry("entry", llvm::cl::desc("Import only this entry point"));
@@ -30,18 +48,19 @@ int main(int argc, char **argv) {
 
   TranslateFromMLIRRegistration exportDxil(
       "export-dxil", "Write the module's one dxil.shader as a signed container",
-      [](ModuleOp module, raw_ostream &output) -> LogicalResult {
-        auto shaders = module.getOps<dxil::ShaderOp>();
-        if (!llvm::hasSingleElement(shaders))
-          return emitError(module.getLoc(),
-                           "a container holds one dxil.shader, but the module has ")
-                 << llvm::range_size(shaders) << "; import one with --entry, and lower it with "
-                 << "--nir-to-dxil-pipeline";
-        SmallVector<char, 0> container;
-        if (failed(dxil::exportContainer(*shaders.begin(), container)))
-          return failure();
-        output << container;
-        return success();
+      [](ModuleOp module, raw_ostream &output) {
+        return exportOne<dxil::ShaderOp>(
+            module, "a container", output,
+            [](auto shader, auto &bytes) { return dxil::exportContainer(shader, bytes); });
+      },
+      registerDialects);
+
+  TranslateFromMLIRRegistration exportR600(
+      "export-r600", "Check the module's one r600.shader, and write it as an object",
+      [](ModuleOp module, raw_ostream &output) {
+        return exportOne<r600::ShaderOp>(module, "an object", output, [](auto shader, auto &bytes) {
+          return r600::exportObject(shader, bytes, /*checks=*/true);
+        });
       },
       registerDialects);
 

@@ -91,8 +91,16 @@ private:
 
   void addRows(Compiler &compiler, StringRef path, ArrayRef<const CompiledShader *> shaders) {
     raw_string_ostream out(rows);
-    if (shaders.empty())
-      out << toCell(path) << "\t-\t-\tfailed\t0.0\t0\t0\n";
+    auto addSizes = [&](const CompiledShader &shader) {
+      if (flags.options.target == Target::R600)
+        out << shader.dwords << '\t' << shader.gprs << '\t' << shader.aluGroups << '\n';
+      else
+        out << shader.code.size() << '\t' << shader.instructions << '\n';
+    };
+    if (shaders.empty()) {
+      out << toCell(path) << "\t-\t-\tfailed\t0.0\t";
+      addSizes({});
+    }
     for (const CompiledShader *shader : shaders) {
       if (shaders.size() > 1 && !flags.link) {
         CompileOptions alone = flags.options;
@@ -100,8 +108,8 @@ private:
         compile(compiler, alone);
       }
       out << toCell(path) << '\t' << toCell(shader->entry) << '\t' << shader->stage << '\t'
-          << (shader->code.empty() ? "failed" : "ok") << format("\t%.1f\t", microseconds)
-          << shader->code.size() << '\t' << shader->instructions << '\n';
+          << (shader->code.empty() ? "failed" : "ok") << format("\t%.1f\t", microseconds);
+      addSizes(*shader);
     }
   }
 
@@ -113,8 +121,9 @@ private:
     bool writesCode = !flags.output.empty() || !flags.directory.empty() ||
                       !(flags.stats || flags.options.reflect);
     auto getPath = [&](const CompiledShader &shader) {
-      return flags.output.empty() ? getOutputPath(flags.directory, path, shader, shaders)
-                                  : flags.output;
+      return flags.output.empty()
+                 ? getOutputPath(flags.directory, path, shader, shaders, flags.options.target)
+                 : flags.output;
     };
     if (writesCode && shaders.empty())
       outputs.discard(getPath({}));
@@ -123,8 +132,10 @@ private:
         report(outputs.write(getPath(*shader), {shader->code.data(), shader->code.size()}));
       else if (writesCode)
         outputs.discard(getPath(*shader));
-      if (succeeded && shader->reflection) {
-        reflections.push_back(toJSON(pipeline.emplace_back(*shader->reflection)));
+      if (succeeded && (shader->reflection || shader->metadata)) {
+        reflections.push_back(shader->metadata
+                                  ? toJSON(*shader->metadata)
+                                  : toJSON(pipeline.emplace_back(*shader->reflection)));
         (*reflections.back().getAsObject())["file"] =
             json::isUTF8(path) ? path.str() : json::fixUTF8(path);
       }
@@ -181,7 +192,9 @@ int main(int argc, char **argv) {
   json::Array reflections;
   raw_ostream &table = flags.output == "-" || flags.reflection == "-" ? errs() : outs();
   if (flags.stats)
-    table << "file\tentry\tstage\tstatus\tcpu_us\tbytes\tinstructions\n";
+    table << "file\tentry\tstage\tstatus\tcpu_us\t"
+          << (flags.options.target == Target::R600 ? "dwords\tgprs\talu_groups\n"
+                                                   : "bytes\tinstructions\n");
   for (Job &job : jobs) {
     errs() << job.messages;
     table << job.rows;

@@ -35,7 +35,7 @@ static std::string toFileName(std::string name) {
 }
 
 std::string getOutputPath(StringRef directory, StringRef input, const CompiledShader &shader,
-                          ArrayRef<const CompiledShader *> all) {
+                          ArrayRef<const CompiledShader *> all, Target target) {
   SmallString<128> path(directory), inner(sys::path::relative_path(input));
   sys::path::remove_dots(inner, /*remove_dot_dot=*/true);
   for (StringRef part : make_range(sys::path::begin(inner), sys::path::end(inner)))
@@ -48,7 +48,7 @@ std::string getOutputPath(StringRef directory, StringRef input, const CompiledSh
   if (count_if(all, [&](const CompiledShader *other) { return toFileName(other->entry) == name; }) >
       1)
     path += "." + shader.stage.str();
-  return std::string(path) + ".dxil";
+  return std::string(path) + (target == Target::R600 ? ".r600" : ".dxil");
 }
 
 Outputs::Outputs(ArrayRef<std::string> paths) {

@@ -25,7 +25,8 @@ struct Input {
 /// `a/b.spv` gives `directory/a/b.dxil`, or with no directory `b.dxil`. If the input has several
 /// shaders, the entry point comes before the extension, and then the stage if that is not enough.
 std::string getOutputPath(llvm::StringRef directory, llvm::StringRef input,
-                          const CompiledShader &shader, llvm::ArrayRef<const CompiledShader *> all);
+                          const CompiledShader &shader, llvm::ArrayRef<const CompiledShader *> all,
+                          Target target);
 
 /// Writes each file whole or not at all, and never over an input or an earlier output.
 class Outputs {

@@ -30,10 +30,13 @@ Expected<Flags> Flags::parse(int argc, char **argv) {
   cl::list<std::string> inputs(cl::Positional, cl::OneOrMore, cl::desc("INPUT..."), own);
   cl::opt<std::string> output("o", cl::desc("Write the one shader here; - is standard output"),
                               cl::value_desc("FILE"), own);
-  cl::opt<std::string> directory("out-dir", cl::desc("Write a/b.spv as DIR/a/b.dxil"),
+  cl::opt<std::string> directory("out-dir", cl::desc("Write a/b.spv as DIR/a/b.dxil or .r600"),
                                  cl::value_desc("DIR"), own);
-  cl::opt<std::string> target("target", cl::desc("What to compile to"), cl::value_desc("dxil"),
+  cl::opt<std::string> target("target", cl::desc("What to compile to"), cl::value_desc("dxil|r600"),
                               cl::init("dxil"), own);
+  cl::opt<std::string> chip("chip", cl::desc("For r600; by default cypress"),
+                            cl::value_desc("NAME"), own);
+  cl::opt<bool> check("check", cl::desc("For r600: run the independent checker on the code"), own);
   DxilFlags dxilFlags(category);
   cl::opt<std::string> rootSignature("root-signature",
                                      cl::desc("Write one for the inputs, as one pipeline"),
@@ -56,20 +59,30 @@ Expected<Flags> Flags::parse(int argc, char **argv) {
                            cl::value_desc("N"), cl::init(1), own);
   cl::SetVersionPrinter(
       [](raw_ostream &out) { out << "Tepui, on MLIR " LLVM_VERSION_STRING "\n"; });
-  cl::ParseCommandLineOptions(argc, argv,
-                              "Compiles .spv, .spvasm, .mlir and .mlirbc shaders to signed DXIL\n");
+  cl::ParseCommandLineOptions(
+      argc, argv,
+      "Compiles .spv, .spvasm, .mlir and .mlirbc shaders to signed DXIL or R600 code\n");
 
   Flags flags{inputs,     output,  directory,
               reflection, {entry}, link,
               stats,      jobs,    std::max(1u, unsigned(repeat))};
   flags.rootSignature = rootSignature;
   flags.options.reflect = !reflection.empty() || !rootSignature.empty();
-  if (target != "dxil")
-    return createStringError("the target '" + target + "' is not supported; 'dxil' is");
+  flags.options.target = target == "r600" ? Target::R600 : Target::Dxil;
+  flags.options.chip = chip;
+  flags.options.check = check;
+  if (target != "dxil" && target != "r600")
+    return createStringError("the target '" + target + "' is not supported; 'dxil' and 'r600' are");
+  if (target == "dxil" && (!chip.empty() || check))
+    return createStringError("--chip and --check need --target r600");
+  if (!chip.empty() && !r600::findChip(chip))
+    return createStringError("there is no chip called '" + chip + "'");
   if (!output.empty() && (inputs.size() > 1 || !directory.empty()))
     return createStringError("-o takes one input and no --out-dir");
   if (Error error = dxilFlags.get().moveInto(flags.options.dxil))
     return std::move(error);
+  if (target == "r600" && (flags.options.dxil != dxil::Options() || !rootSignature.empty()))
+    return createStringError("the options for DXIL do not apply to --target r600");
   for (StringRef spec : specs) {
     uint32_t id;
     std::optional<SpecValue> value = parseSpecValue(spec.split('=').second.trim());

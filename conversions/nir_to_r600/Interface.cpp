@@ -1,0 +1,368 @@
+// Inputs, outputs and system values, where docs/r600-objects.md says they are.
+
+#include "tepui/conversions/nir_to_r600/Converter.h"
+#include "tepui/transforms/r600/Emit.h"
+
+using namespace mlir;
+using tepui::nir::Builtin;
+using tepui::nir::IoAt;
+using tepui::nir::SystemValue;
+
+namespace tepui::r600 {
+
+static constexpr unsigned kMaxLocations = 32, kMaxColorTargets = 8, kMaxDistanceSlots = 2;
+static constexpr uint32_t kFirstPosition = 60, kDepthExport = 61;
+
+unsigned countColorTargets(nir::ShaderOp shader) {
+  unsigned count = 0;
+  if (shader.getStage() == nir::Stage::Fragment)
+    for (nir::VarOp var : shader.getOps<nir::VarOp>())
+      if (var.getMode() == nir::Mode::Output && var.getBuiltin() == Builtin::None)
+        count = std::max(count, var.getDriverLocation() +
+                                    std::max(nir::getNumElements(var.getPointee()) *
+                                                 isa<nir::ArrayType>(var.getPointee()),
+                                             1u));
+  return count;
+}
+
+/// `slot` is the location, or counts the vectors of distances.
+static uint32_t getSemantic(Emitter &emitter, nir::VarOp var, uint32_t slot) {
+  switch (var.getBuiltin()) {
+  case Builtin::None:
+    if (slot >= kMaxLocations)
+      emitter.lacks("location " + Twine(slot));
+    return kSemanticLocation0 + slot;
+  case Builtin::ClipDistance:
+  case Builtin::CullDistance:
+    if (slot >= kMaxDistanceSlots)
+      emitter.lacks("room for more than 8 clip and cull distances");
+    return kSemanticClipDistance0 + slot;
+  case Builtin::Layer:
+    return kSemanticLayer;
+  case Builtin::ViewportIndex:
+    return kSemanticViewport;
+  case Builtin::PrimitiveId:
+    return kSemanticPrimitiveId;
+  default:
+    emitter.lacks("built-in " + stringifyEnum(var.getBuiltin()) + " in this stage");
+    return 0;
+  }
+}
+
+//===-- Inputs ------------------------------------------------------------------------------===//
+
+Arg Interface::getPreloaded(uint32_t preload, unsigned channel) {
+  Value &value = preloads[preload][channel];
+  if (!value) {
+    auto top = OpBuilder::atBlockBegin(emitter.shader.getBody());
+    value = UndefOp::create(top, emitter.loc, emitter.word);
+  }
+  return value;
+}
+
+uint32_t Interface::getParameter(uint32_t semantic, bool isFlat) {
+  std::vector<Varying> &all = emitter.metadata.varyings;
+  auto found = llvm::find_if(all, [&](Varying one) { return one.semantic == semantic; });
+  if (found == all.end())
+    found = all.insert(found, {semantic, isFlat});
+  if (all.size() > kMaxLocations)
+    emitter.lacks("room for more than 32 varyings");
+  return found - all.begin();
+}
+
+Arg Interface::loadFlat(uint32_t semantic, unsigned channel) {
+  Instruction load(AluOpcode::INTERP_LOAD_P0);
+  load.mask = 1 << channel;
+  return emitter.alu(load, {Source{Source::Parameter, uint8_t(channel), false, false,
+                                   getParameter(semantic, /*isFlat=*/true)}});
+}
+
+/// One group gives x and y, or z and w. `pair` is j and i.
+Arg Interface::interpolate(uint32_t semantic, unsigned channel, std::array<Arg, 2> pair) {
+  uint32_t parameter = getParameter(semantic, /*isFlat=*/false);
+  Operation *&known = interpolations[{2 * parameter + channel / 2, pair[0].value}];
+  if (!known || known->getBlock() != emitter.builder.getInsertionBlock()) {
+    Instruction instruction(channel < 2 ? AluOpcode::INTERP_XY : AluOpcode::INTERP_ZW);
+    instruction.mask = 3 << (channel & 2);
+    Args args;
+    for (uint8_t lane = 0; lane < 4; ++lane)
+      args.append({pair[~lane & 1], Source{Source::Parameter, lane, false, false, parameter}});
+    known = emitter.create<AluOp>(instruction, emitter.getWords(2), args);
+  }
+  return known->getResult(channel & 1);
+}
+
+/// Gives x and y, and then the same from the centre of the pixel.
+Operation *Interface::fetchSamplePosition(Arg sample) {
+  resources.readDriverConstant(DriverConstant::SamplePositions);
+  Instruction fetch = fetchWords(4);
+  fetch.mask = 15, fetch.resource = kDriverConstantBuffer;
+  return emitter.create<FetchOp>(fetch, emitter.getWords(4), sample);
+}
+
+std::array<Arg, 2> Interface::getBarycentrics(nir::LoadIoOp op) {
+  IoAt at = op.getAt();
+  unsigned index = unsigned(at == IoAt::Sample     ? Barycentric::PerspectiveSample
+                            : at == IoAt::Centroid ? Barycentric::PerspectiveCentroid
+                                                   : Barycentric::PerspectiveCenter);
+  if (nir::getVariable(op.getVar()).has(nir::VarFlags::NoPerspective))
+    index += unsigned(Barycentric::LinearSample);
+  emitter.metadata.perSample |= at == IoAt::Sample;
+  std::array<Arg, 2> pair = {getPreloaded(kPairs + index, 0), getPreloaded(kPairs + index, 1)};
+  if (at != IoAt::AtOffset && at != IoAt::AtSample)
+    return pair;
+
+  // pair + ddx(pair) * offset.x + ddy(pair) * offset.y
+  Args offset = emitter.getAll(op.getWhere());
+  if (at == IoAt::AtSample)
+    offset = Args(fetchSamplePosition(offset[0])->getResults().drop_front(2));
+  std::array<Arg, 2> moved = pair;
+  for (unsigned axis : {0, 1}) {
+    Instruction fetch(axis ? FetchOpcode::GET_GRADIENTS_V : FetchOpcode::GET_GRADIENTS_H);
+    fetch.mask = 3, fetch.modifier = 1;
+    auto slope = emitter.create<FetchOp>(fetch, emitter.getWords(2), {pair[0], pair[1], {}, {}});
+    for (unsigned i : {0, 1})
+      moved[i] = emitter.alu(AluOpcode::MULADD_IEEE, {slope.getResult(i), offset[axis], moved[i]});
+  }
+  return moved;
+}
+
+void Interface::load(nir::LoadIoOp op) {
+  nir::VarOp var = nir::getVariable(op.getVar());
+  if (op.getAt() == IoAt::Vertex)
+    return emitter.lacks("per-vertex fragment inputs");
+  if (!var || var.getMode() != nir::Mode::Input || nir::getConstant(op.getOffset()) != 0u)
+    return emitter.isUnsupported("reading an output, or interpolating at a variable index, is");
+  uint32_t semantic = getSemantic(emitter, var, op.getBase());
+  bool isVertex = emitter.metadata.stage == ShaderStage::Vertex;
+  std::array<Arg, 2> pair;
+  if (op.getAt() != IoAt::Direct)
+    pair = getBarycentrics(op);
+  Args args;
+  for (unsigned i = 0; i < nir::getNumComponents(op.getType()); ++i) {
+    unsigned channel = op.getComponent() + i;
+    args.push_back(isVertex        ? getPreloaded(kAttributes + op.getBase(), channel)
+                   : pair[0].value ? interpolate(semantic, channel, pair)
+                                   : loadFlat(semantic, channel));
+  }
+  emitter.set(op, args);
+}
+
+static bool shadesSamples(nir::ShaderOp shader) {
+  auto asksForSample = [](Operation *op) {
+    auto value = dyn_cast<nir::SystemValueOp>(op);
+    auto load = dyn_cast<nir::LoadIoOp>(op);
+    bool asks = value ? value.getKind() == SystemValue::SampleId ||
+                            value.getKind() == SystemValue::SamplePosition
+                      : load && load.getAt() == IoAt::Sample;
+    return asks ? WalkResult::interrupt() : WalkResult::advance();
+  };
+  return shader.has(nir::ShaderFlags::SampleShading) || shader.walk(asksForSample).wasInterrupted();
+}
+
+Arg Interface::getSystemValue(SystemValue kind, unsigned component) {
+  switch (kind) {
+  case SystemValue::VertexIndex:
+  case SystemValue::LocalId:
+    return getPreloaded(kIds, component);
+  case SystemValue::InstanceIndexZeroBase:
+    return getPreloaded(kIds, 3);
+  case SystemValue::WorkgroupId:
+    return getPreloaded(kIds + 1, component);
+  case SystemValue::NumWorkgroups:
+    return resources.readDriverConstant(DriverConstant::GroupCount, component);
+  case SystemValue::FirstVertex:
+    return resources.readDriverConstant(DriverConstant::FirstVertex);
+  case SystemValue::BaseInstance:
+    return resources.readDriverConstant(DriverConstant::BaseInstance);
+  case SystemValue::DrawIndex:
+    return resources.readDriverConstant(DriverConstant::DrawIndex);
+  case SystemValue::ViewIndex:
+    return resources.readDriverConstant(DriverConstant::ViewIndex);
+  case SystemValue::PrimitiveId:
+    return loadFlat(kSemanticPrimitiveId, 0);
+  case SystemValue::FragCoord: {
+    Arg coordinate = getPreloaded(kFragCoord, component);
+    if (component < 2 && emitter.source.has(nir::ShaderFlags::PixelCenterInteger))
+      return emitter.alu(AluOpcode::ADD,
+                         {coordinate, Arg::literal(llvm::bit_cast<uint32_t>(-0.5f))});
+    return component == 3 ? emitter.alu(AluOpcode::RECIP_IEEE, coordinate) : coordinate;
+  }
+  case SystemValue::FrontFacing:
+    return emitter.alu(AluOpcode::SETGT_DX10, {getPreloaded(kFace, 0), Arg::literal(0)});
+  case SystemValue::PointCoord: {
+    uint32_t pair = kPairs + unsigned(Barycentric::PerspectiveCenter);
+    return interpolate(kSemanticPointCoord, component,
+                       {getPreloaded(pair, 0), getPreloaded(pair, 1)});
+  }
+  case SystemValue::SampleId:
+    emitter.metadata.perSample = true;
+    return getPreloaded(kSample, 3);
+  case SystemValue::SamplePosition:
+    return fetchSamplePosition(getSystemValue(SystemValue::SampleId, 0))->getResult(component);
+  case SystemValue::SampleMask: {
+    // The hardware gives the coverage of the whole pixel.
+    Arg coverage = getPreloaded(kFace, 2);
+    if (!shadesSamples(emitter.source))
+      return coverage;
+    Arg own = emitter.alu(AluOpcode::LSHL_INT, {Arg::literal(1), getPreloaded(kSample, 3)});
+    return emitter.alu(AluOpcode::AND_INT, {coverage, own});
+  }
+  default:
+    emitter.lacks(
+        (kind >= SystemValue::SubgroupSize ? "subgroup operations, and so no " : "system value ") +
+        stringifyEnum(kind));
+    return Arg::literal(0);
+  }
+}
+
+void Interface::load(nir::SystemValueOp op) {
+  Args args;
+  for (unsigned i = 0; i < nir::getNumComponents(op.getType()); ++i)
+    args.push_back(getSystemValue(op.getKind(), i));
+  emitter.set(op, args);
+}
+
+// A helper covers no sample. One that was demoted does.
+void Interface::load(nir::IsHelperOp op) {
+  auto demotes = [](nir::DiscardOp discard) {
+    return discard.getKind() == nir::Discard::Demote ? WalkResult::interrupt()
+                                                     : WalkResult::advance();
+  };
+  if (emitter.source.walk(demotes).wasInterrupted())
+    emitter.isUnsupported("asking for helpers in a shader that demotes is");
+  emitter.set(op, emitter.alu(AluOpcode::SETE_INT, {getPreloaded(kFace, 2), Arg::literal(0)}));
+}
+
+void Interface::placeInputs() {
+  Metadata &metadata = emitter.metadata;
+  // Two pairs share a register.
+  std::map<uint32_t, std::array<Value, 4>> registers;
+  uint32_t pairs = 0, next = metadata.stage == ShaderStage::Vertex;
+  for (auto &[preload, values] : preloads) {
+    if (preload < kPairs) {
+      registers[preload] = values;
+    } else if (preload < kFragCoord) {
+      metadata.barycentrics |= 1 << (preload - kPairs);
+      std::copy_n(values.begin(), 2, registers[pairs / 2].begin() + pairs % 2 * 2);
+      next = pairs++ / 2 + 1;
+    } else {
+      if (preload >= kAttributes)
+        metadata.attributes.push_back({preload - kAttributes, next});
+      else
+        (preload == kFragCoord ? metadata.positionGpr
+         : preload == kFace    ? metadata.faceGpr
+                               : metadata.sampleGpr) = next;
+      registers[next++] = values;
+    }
+  }
+  for (auto &[gpr, values] : llvm::reverse(registers)) {
+    Instruction input;
+    input.base = gpr;
+    for (auto [channel, value] : llvm::enumerate(values))
+      input.mask |= bool(value) << channel;
+    emitter.builder.setInsertionPointToStart(emitter.shader.getBody());
+    auto op =
+        emitter.create<InputOp>(input, emitter.getWords(llvm::popcount(unsigned(input.mask))), {});
+    for (OpResult result : op.getResults()) {
+      Value standIn = values[getNthBit(input.mask, result.getResultNumber())];
+      standIn.replaceAllUsesWith(result);
+      standIn.getDefiningOp()->erase();
+    }
+  }
+}
+
+//===-- Outputs -----------------------------------------------------------------------------===//
+
+void Interface::store(nir::StoreIoOp op) {
+  nir::VarOp var = nir::getVariable(op.getVar());
+  if (!var || op->getParentOp() != emitter.source || nir::getConstant(op.getOffset()) != 0u)
+    return emitter.isUnsupported("an output that is not lowered to a temporary is");
+  Metadata &metadata = emitter.metadata;
+  Args args = emitter.getAll(op.getValue());
+  auto setExtra = [&](unsigned channel, bool &isWritten) {
+    extras[channel] = args[0], isWritten = true;
+  };
+  unsigned distances = ((1 << args.size()) - 1) << op.getComponent() << op.getBase() % 2 * 4;
+  switch (var.getBuiltin()) {
+  case Builtin::Position:
+    llvm::copy(args, position.begin() + op.getComponent());
+    return;
+  case Builtin::PointSize:
+    return setExtra(0, metadata.writesPointSize);
+  case Builtin::FragDepth:
+    return setExtra(0, metadata.writesDepth);
+  case Builtin::FragStencil:
+    return setExtra(1, metadata.writesStencil);
+  case Builtin::SampleMask:
+    if (!op.getBase() && !op.getComponent())
+      setExtra(2, metadata.writesSampleMask);
+    return;
+  case Builtin::Layer:
+    setExtra(2, metadata.writesLayer);
+    break;
+  case Builtin::ViewportIndex:
+    setExtra(3, metadata.writesViewport);
+    break;
+  case Builtin::ClipDistance:
+    metadata.clipMask |= distances;
+    break;
+  case Builtin::CullDistance:
+    metadata.cullMask |= distances;
+    break;
+  default:
+    break;
+  }
+  uint32_t key = getSemantic(emitter, var, op.getBase());
+  if (metadata.stage == ShaderStage::Fragment) {
+    metadata.dualSource |= var.getIndex();
+    if ((key = op.getBase() + var.getIndex()) >= kMaxColorTargets)
+      return emitter.lacks("colour target " + Twine(key));
+  }
+  llvm::copy(args, outputs[key].begin() + op.getComponent());
+}
+
+void Interface::emitExport(ExportTarget target, uint32_t base, const Vector &vector) {
+  Instruction instruction;
+  instruction.target = target, instruction.base = base;
+  emitter.create<ExportOp>(instruction, {}, vector);
+}
+
+static bool isWritten(ArrayRef<Arg> vector) {
+  return llvm::any_of(vector, [](const Arg &arg) { return arg.kind != Source::None; });
+}
+
+void Interface::exportVertex() {
+  uint32_t next = kFirstPosition;
+  emitExport(kPosition, next++, position);
+  if (isWritten(extras))
+    emitExport(kPosition, next++, extras);
+  for (uint32_t semantic : {kSemanticClipDistance0, kSemanticClipDistance1})
+    if (outputs.count(semantic))
+      emitExport(kPosition, next++, outputs[semantic]);
+  for (auto &[semantic, vector] : outputs)
+    emitExport(kParameter, getParameter(semantic, /*isFlat=*/false), vector);
+  if (outputs.empty())
+    emitExport(kParameter, 0, {});
+}
+
+void Interface::exportPixel() {
+  unsigned count = outputs.empty() ? !isWritten(extras) : outputs.rbegin()->first + 1;
+  for (unsigned target = 0; target < count; ++target) {
+    emitExport(kPixel, target, outputs[target]);
+    for (auto [channel, arg] : llvm::enumerate(outputs[target]))
+      emitter.metadata.colorMask |= uint32_t(arg.kind != Source::None) << (4 * target + channel);
+  }
+  if (isWritten(extras))
+    emitExport(kPixel, kDepthExport, extras);
+}
+
+void Interface::finish() {
+  if (emitter.metadata.stage == ShaderStage::Vertex)
+    exportVertex();
+  else if (emitter.metadata.stage == ShaderStage::Fragment)
+    exportPixel();
+  placeInputs();
+}
+
+} // namespace tepui::r600

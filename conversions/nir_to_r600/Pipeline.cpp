@@ -1,0 +1,222 @@
+// The way from imported nir to R600 code: what it asks of each lowering, composed into few walks.
+
+#include "tepui/conversions/nir_to_r600/Converter.h"
+#include "tepui/conversions/nir_to_r600/Passes.h"
+#include "tepui/transforms/nir/ControlFlow.h"
+#include "tepui/transforms/nir/Driver.h"
+#include "tepui/transforms/nir/Lowerings.h"
+#include "tepui/transforms/r600/Passes.h"
+#include "tepui/transforms/r600/Patterns.h"
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/PassRegistry.h"
+
+using namespace mlir;
+using tepui::nir::Alu;
+using tepui::nir::Mode;
+using tepui::nir::SystemValue;
+
+namespace tepui::r600 {
+
+#define GEN_PASS_DEF_CONVERTNIRTOR600
+#define GEN_PASS_DEF_LOWERFORR600
+#include "tepui/conversions/nir_to_r600/Passes.h.inc"
+
+namespace {
+
+/// Selects are cheaper than an address register for arrays of up to this many elements.
+constexpr unsigned kMaxSelectedElements = 4;
+
+void populateSimplifyPatterns(RewritePatternSet &patterns) {
+  nir::populateOptimizePatterns(patterns);
+  nir::populateLowerMemcpyPatterns(patterns);
+}
+
+void populateLoweringPatterns(RewritePatternSet &patterns) {
+  populateSimplifyPatterns(patterns);
+  nir::populateScalarizePatterns(patterns);
+  SmallVector<Alu> missing = llvm::to_vector(llvm::make_filter_range(
+      nir::getLowerableAlu(), [](Alu opcode) { return !isNativeArithmetic(opcode); }));
+  // These two are only expanded for a rounding mode.
+  missing.append({Alu::I2F, Alu::U2F});
+  nir::populateLowerAluPatterns(patterns, missing);
+  nir::populateLowerIdivPatterns(patterns, /*constantsOnly=*/false);
+  nir::populateLowerInitializersPatterns(
+      patterns, {Mode::Function, Mode::Private, Mode::Output, Mode::Shared});
+  nir::populateLowerIoPatterns(patterns, {{Mode::Input, Mode::Output, Mode::Shared}});
+  nir::populateLowerExplicitIoPatterns(patterns,
+                                       {Mode::Ubo, Mode::Ssbo, Mode::PushConstant, Mode::Handle},
+                                       nir::AddressFormat::Descriptor);
+  nir::populateLowerSystemValuesPatterns(patterns,
+                                         {SystemValue::InstanceIndex, SystemValue::GlobalId,
+                                          SystemValue::LocalIndex, SystemValue::GlobalSize},
+                                         {SystemValue::DeviceIndex, SystemValue::BaseWorkgroup});
+  nir::TexLowering tex;
+  tex.fetchOffsets = true;
+  nir::populateLowerTexPatterns(patterns, tex);
+
+  populateLowerTrigPatterns(patterns);
+  populateLowerTexPatterns(patterns);
+  populateLowerUboPatterns(patterns);
+  populateLowerLdsPatterns(patterns);
+  populateLowerStoragePatterns(patterns);
+  populateLowerScratchPatterns(patterns);
+}
+
+/// What a shader has that needs more than the one walk.
+struct Survey {
+  explicit Survey(nir::ShaderOp shader) {
+    shader.walk([&](Operation *op) {
+      if (auto var = dyn_cast<nir::VarOp>(op))
+        hasLocals |= var.getMode() == Mode::Function || var.getMode() == Mode::Private;
+      else if (auto discard = dyn_cast<nir::DiscardOp>(op))
+        discards.push_back(discard);
+      hasLoops |= isa<nir::LoopOp>(op);
+      hasConstructs |= nir::isConstruct(op);
+    });
+  }
+
+  bool hasLocals = false, hasLoops = false, hasConstructs = false;
+  SmallVector<nir::DiscardOp> discards;
+};
+
+// terminate if c -> if c { terminate; return }
+// A killed pixel runs on, and might never leave a loop.
+void leaveAfterDiscard(nir::DiscardOp discard) {
+  if (discard.getKind() != nir::Discard::Terminate || !discard->getParentOfType<nir::LoopOp>())
+    return;
+  OpBuilder builder(discard->getNextNode());
+  auto branch = nir::IfOp::create(builder, discard.getLoc(), TypeRange(), discard.getCondition());
+  for (Block *block : {branch.getThen(), branch.getElse()}) {
+    block->clear();
+    builder.setInsertionPointToStart(block);
+    if (block == branch.getThen())
+      nir::ReturnOp::create(builder, discard.getLoc(), ValueRange());
+    else
+      nir::YieldOp::create(builder, discard.getLoc(), ValueRange());
+  }
+}
+
+/// A slot is a location. Cull distances follow clip distances.
+void placeInterface(nir::ShaderOp shader) {
+  unsigned clipDistances[2] = {};
+  for (nir::VarOp var : shader.getOps<nir::VarOp>())
+    if (var.getBuiltin() == nir::Builtin::ClipDistance && !var.use_empty())
+      clipDistances[var.getMode() == Mode::Output] = nir::getNumElements(var.getPointee());
+  for (nir::VarOp var : shader.getOps<nir::VarOp>()) {
+    if (var.getMode() != Mode::Input && var.getMode() != Mode::Output)
+      continue;
+    var.setDriverLocation(var.getLocation() == nir::kNone ? 0 : var.getLocation());
+    if (var.getBuiltin() == nir::Builtin::CullDistance) {
+      var.setDriverLocation(clipDistances[var.getMode() == Mode::Output] / 4);
+      var.setComponent(clipDistances[var.getMode() == Mode::Output] % 4);
+    }
+  }
+}
+
+struct LowerForR600 : impl::LowerForR600Base<LowerForR600> {
+  using Table = std::shared_ptr<const nir::PatternTable>;
+
+  LogicalResult initialize(MLIRContext *context) override {
+    auto makeTable = [&](function_ref<void(RewritePatternSet &)> populate) {
+      RewritePatternSet patterns(context);
+      populate(patterns);
+      return std::make_shared<nir::PatternTable>(std::move(patterns));
+    };
+    simplify = makeTable(populateSimplifyPatterns);
+    select = makeTable([](RewritePatternSet &patterns) {
+      nir::populateLowerIndirectDerefsPatterns(patterns, {Mode::Function, Mode::Private},
+                                               kMaxSelectedElements);
+    });
+    lower = makeTable(populateLoweringPatterns);
+    return success();
+  }
+
+  void runOnOperation() override {
+    nir::ShaderOp shader = getOperation();
+    if (!getTarget(shader) || failed(nir::specialize(shader)) || failed(nir::inlineCalls(shader)))
+      return signalPassFailure();
+    // Outputs are exported once, at the one end.
+    Survey survey(shader);
+    if (survey.hasConstructs) {
+      llvm::for_each(survey.discards, leaveAfterDiscard);
+      nir::gatherReturns(shader.getBody(), {});
+    }
+    placeInterface(shader);
+    if (shader.getStage() != nir::Stage::Compute)
+      nir::lowerIoToTemporaries(shader, survey.hasConstructs, {Mode::Input, Mode::Output});
+    else if (failed(nir::lowerExplicitTypes(shader, {Mode::Shared}, nir::Packing::Natural)))
+      return signalPassFailure();
+    if (promoteVariables(shader) && failed(placeArrays(shader)))
+      return signalPassFailure();
+    findReadOnlyImages(shader);
+    nir::rewrite(shader, *lower);
+  }
+
+  /// Gives whether local variables are left.
+  bool promoteVariables(nir::ShaderOp shader) {
+    constexpr unsigned maxRounds = 3;
+    nir::varsToSsa(shader);
+    reassociateMatrices(shader);
+    for (unsigned round = 0; round < maxRounds; ++round) {
+      Survey survey(shader);
+      if (!survey.hasLocals && !survey.hasLoops)
+        return false;
+      nir::rewrite(shader, *simplify);
+      bool changed = survey.hasLoops && nir::unrollLoops(shader, getUnrolling());
+      if (changed && survey.hasLocals)
+        nir::rewrite(shader, *simplify);
+      if (!survey.hasLocals || !(nir::varsToSsa(shader) || changed))
+        break;
+    }
+    if (!Survey(shader).hasLocals)
+      return false;
+    nir::rewrite(shader, *select);
+    nir::varsToSsa(shader);
+    return true;
+  }
+
+  static nir::Unrolling getUnrolling() { return {}; }
+
+  Table simplify, select, lower;
+};
+
+struct ConvertNirToR600 : impl::ConvertNirToR600Base<ConvertNirToR600> {
+  void runOnOperation() override {
+    for (auto shader : llvm::make_early_inc_range(getOperation().getOps<nir::ShaderOp>())) {
+      if (failed(convert(shader)))
+        signalPassFailure();
+      else
+        shader.erase();
+    }
+  }
+};
+
+struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
+  Option<bool> optimize{*this, "optimize", llvm::cl::desc("Run r600-optimize"),
+                        llvm::cl::init(true)};
+};
+
+} // namespace
+
+void buildNirToR600Pipeline(OpPassManager &manager, bool optimize) {
+  manager.addNestedPass<nir::ShaderOp>(createLowerForR600());
+  manager.addPass(createConvertNirToR600());
+  OpPassManager &machine = manager.nest<ShaderOp>();
+  if (optimize)
+    machine.addPass(createOptimize());
+  machine.addPass(createSchedule());
+  machine.addPass(createAllocateRegisters());
+}
+
+void registerR600Passes() {
+  registerR600TransformPasses();
+  registerNirToR600Passes();
+  PassPipelineRegistration<PipelineOptions>(
+      "nir-to-r600-pipeline", "Takes imported shaders to allocated code in the r600 dialect",
+      [](OpPassManager &manager, const PipelineOptions &options) {
+        buildNirToR600Pipeline(manager, options.optimize);
+      });
+}
+
+} // namespace tepui::r600

@@ -1,0 +1,193 @@
+// Gives slots to the buffers, images and samplers that a shader uses. See docs/r600-objects.md.
+
+#include "tepui/conversions/nir_to_r600/Converter.h"
+
+using namespace mlir;
+using tepui::nir::Dim;
+using tepui::nir::Mode;
+
+namespace tepui::r600 {
+
+/// The return buffers and the resources of storage have eight ids each.
+static constexpr unsigned kMaxStorage = kFirstStorageResource - kFirstReturnResource;
+
+static Binding::Kind getKind(nir::DescriptorOp descriptor) {
+  Mode mode = descriptor.getVar().getType().getMode();
+  if (auto image = dyn_cast<nir::ImageType>(descriptor.getType()))
+    return image.getDim() == Dim::Buffer ? Binding::TexelBuffer : Binding::Image;
+  return mode == Mode::Ubo      ? Binding::UniformBuffer
+         : mode == Mode::Ssbo   ? Binding::StorageBuffer
+         : mode == Mode::Handle ? Binding::Sampler
+                                : Binding::PushConstants;
+}
+
+static Binding::Shape getShape(Dim dim) {
+  return dim == Dim::D1       ? Binding::Image1D
+         : dim == Dim::D3     ? Binding::Image3D
+         : dim == Dim::Cube   ? Binding::Cube
+         : dim == Dim::Buffer ? Binding::NoShape
+                              : Binding::Image2D;
+}
+
+/// Until slots are given, `rat` says that the binding is written and `returnResource` that it could
+/// be.
+static Binding describe(nir::VarOp var, nir::DescriptorOp descriptor) {
+  Binding binding;
+  binding.kind = getKind(descriptor);
+  binding.set = var.getSet() == nir::kNone ? 0 : var.getSet();
+  binding.binding = var.getBinding() == nir::kNone ? 0 : var.getBinding();
+  for (Type type = var.getPointee(); isa<nir::ArrayType>(type); type = nir::getElementType(type))
+    binding.count = llvm::SaturatingMultiply(binding.count, nir::getNumElements(type));
+  auto image = dyn_cast<nir::ImageType>(descriptor.getType());
+  if (image) {
+    binding.shape = getShape(image.getDim());
+    binding.arrayed = image.isArrayed();
+    binding.multisampled = image.isMultisampled();
+  }
+  if (image ? image.isStorage() && image.getDim() != Dim::Subpass
+            : binding.kind == Binding::StorageBuffer)
+    binding.returnResource = 0;
+  if (llvm::any_of(descriptor->getUsers(), llvm::IsaPred<RatOp>))
+    binding.rat = 0;
+  return binding;
+}
+
+Resources::Resources(Emitter &emitter) : emitter(emitter) {
+  auto getKey = [](const Binding &one) {
+    return std::tuple(one.set, one.binding, one.kind, one.shape, one.arrayed, one.multisampled);
+  };
+  SmallVector<std::pair<Binding, Operation *>, 8> uses;
+  for (nir::VarOp var : emitter.source.getOps<nir::VarOp>())
+    for (Operation *user : var->getUsers())
+      if (auto descriptor = dyn_cast<nir::DescriptorOp>(user))
+        uses.push_back({describe(var, descriptor), var});
+  llvm::sort(uses, [&](auto &a, auto &b) { return getKey(a.first) < getKey(b.first); });
+
+  // Variables that alias one binding share its slots.
+  std::vector<Binding> &all = emitter.metadata.bindings;
+  for (auto &[binding, var] : uses) {
+    if (!binding.count)
+      emitter.lacks("descriptor arrays without a size");
+    if (all.empty() || getKey(all.back()) != getKey(binding))
+      all.push_back(binding);
+    all.back().count = std::max(all.back().count, binding.count);
+    all.back().rat = std::max(all.back().rat, binding.rat);
+    all.back().returnResource = std::max(all.back().returnResource, binding.returnResource);
+    bindings[{var, binding.kind == Binding::Sampler}] = all.size() - 1;
+  }
+  assignSlots();
+}
+
+void Resources::assignSlots() {
+  struct Pool {
+    uint64_t next, end;
+    StringRef contents;
+    uint64_t size = end - next;
+  };
+  unsigned targets = countColorTargets(emitter.source);
+  Pool buffers{1, kDriverConstantBuffer, "uniform buffers"}, samplers{0, kSamplers, "samplers"},
+      textures{kFirstTextureResource, kFirstReturnResource, "textures"},
+      storage{0, std::min(kMaxStorage, kRats - std::min(targets, kRats)),
+              "written storage buffers and images"};
+  auto take = [&](Pool &pool, uint32_t count) -> uint32_t {
+    if (pool.next + count > pool.end)
+      emitter.lacks("room for more than " + Twine(pool.size) + " " + pool.contents);
+    return std::exchange(pool.next, pool.next + count);
+  };
+  uint64_t storageCount = 0;
+  for (const Binding &binding : emitter.metadata.bindings)
+    storageCount += binding.returnResource ? binding.count : 0;
+
+  for (Binding &binding : emitter.metadata.bindings) {
+    emitter.metadata.writesMemory |= binding.rat.has_value();
+    if (binding.kind == Binding::PushConstants) {
+      binding.resource = binding.constantBuffer = 0;
+    } else if (binding.kind == Binding::UniformBuffer) {
+      binding.resource = binding.constantBuffer = take(buffers, binding.count);
+    } else if (binding.kind == Binding::Sampler) {
+      binding.sampler = take(samplers, binding.count);
+    } else if (binding.rat || (binding.returnResource && storageCount <= storage.size)) {
+      uint32_t slot = take(storage, binding.count);
+      binding.rat = targets + slot;
+      binding.resource = kFirstStorageResource + slot;
+      binding.returnResource = kFirstReturnResource + slot;
+    } else {
+      binding.resource = take(textures, binding.count);
+      binding.returnResource.reset();
+    }
+  }
+}
+
+/// With the element, if that is constant.
+std::pair<const Binding &, std::optional<uint32_t>> Resources::find(Value value) {
+  static const Binding none;
+  auto descriptor = value.getDefiningOp<nir::DescriptorOp>();
+  auto found = descriptor ? bindings.find({descriptor.getVar().getDefiningOp(),
+                                           isa<nir::SamplerType>(value.getType())})
+                          : bindings.end();
+  if (found == bindings.end()) {
+    emitter.lacks("descriptors that are chosen at run time from different bindings");
+    return {none, 0};
+  }
+  const Binding &binding = emitter.metadata.bindings[found->second];
+  std::optional<uint64_t> element = nir::getConstant(descriptor.getIndex());
+  if (!element && binding.count > 1)
+    return {binding, std::nullopt};
+  return {binding, std::min<uint64_t>(element.value_or(0), binding.count - 1)};
+}
+
+void Resources::bind(Instruction &instruction, Value value, bool isRat) {
+  auto [binding, element] = find(value);
+  bool isSampler = binding.kind == Binding::Sampler;
+  std::optional<uint32_t> first = isSampler                              ? binding.sampler
+                                  : isRat                                ? binding.rat
+                                  : std::exchange(instruction.target, 0) ? binding.returnResource
+                                                                         : binding.resource;
+  (isSampler ? instruction.sampler : instruction.resource) =
+      first.value_or(0) + element.value_or(0);
+  if (element)
+    return;
+  // An index register holds one number for the whole wavefront.
+  auto descriptor = value.getDefiningOp<nir::DescriptorOp>();
+  if (bitEnumContainsAny(descriptor.getAccess(), nir::Access::NonUniform))
+    emitter.lacks("non-uniform indexing of descriptors");
+  Operation *address =
+      emitter.create<AluOp>(AluOpcode::MOVA_INT, emitter.state, emitter.get(descriptor.getIndex()));
+  emitter.create<AluOp>(isSampler ? AluOpcode::SET_CF_IDX1 : AluOpcode::SET_CF_IDX0, {}, {},
+                        address->getResults());
+  instruction.indexed |= 1 << isSampler;
+}
+
+static Arg readConstant(uint32_t buffer, uint32_t offset) {
+  return Source{Source::Constant, uint8_t(offset / 4 % 4), false, false,
+                buffer << 16 | offset / 16};
+}
+
+Arg Resources::readUniform(Value descriptor, uint32_t offset) {
+  auto [binding, element] = find(descriptor);
+  if (!element || !binding.constantBuffer)
+    emitter.isUnsupported("a load from memory without a lowering is");
+  return readConstant(binding.constantBuffer.value_or(0) + element.value_or(0), offset);
+}
+
+Arg Resources::readDriverConstant(DriverConstant::Kind kind, unsigned component, Value image) {
+  uint32_t resource = 0;
+  if (image) {
+    auto [binding, element] = find(image);
+    if (!element)
+      emitter.isUnsupported("the size of a cube array that is chosen at run time is");
+    resource = binding.resource.value_or(0) + element.value_or(0);
+  }
+  std::vector<DriverConstant> &all = emitter.metadata.driverConstants;
+  auto found =
+      llvm::find_if(all, [&](auto &one) { return one.kind == kind && one.resource == resource; });
+  if (found == all.end()) {
+    uint32_t offset = kind == DriverConstant::GroupCount        ? 16
+                      : kind == DriverConstant::SamplePositions ? 0
+                                                                : (nextDriverConstant += 4) - 4;
+    found = all.insert(found, {kind, offset, resource});
+  }
+  return readConstant(kDriverConstantBuffer, found->offset + 4 * component);
+}
+
+} // namespace tepui::r600

@@ -1,0 +1,432 @@
+// Turns an allocated `r600.shader` into a machine program. Only here do constructs become jumps and
+// pops, constants get their locks, and writes to memory get their waits.
+
+#include "tepui/targets/r600/Export.h"
+#include "tepui/dialects/r600/Model.h"
+#include "tepui/targets/r600/Check.h"
+#include "tepui/targets/r600/Encoding.h"
+#include "tepui/targets/r600/Object.h"
+
+using namespace mlir;
+
+namespace tepui::r600 {
+namespace {
+
+class Exporter {
+public:
+  Exporter(ShaderOp shader, bool namesValues)
+      : shader(shader), chip(shader.getChip()), metadata(shader.getMetadata()),
+        namesValues(namesValues), code(program.instructions),
+        firstArray(metadata.gprs - shader.getInfo().arrays) {}
+
+  LogicalResult run() {
+    code.reserve(16);
+    metadata.stackEntries = 0;
+    if (metadata.stage == ShaderStage::Vertex) {
+      add(CfOpcode::CALL_FS);
+      metadata.stackEntries = 1;
+    }
+    exportBlock(*shader.getBody());
+    unsigned done = 0;
+    for (CfInstruction &cf : llvm::reverse(code))
+      if (cf.opcode == CfOpcode::EXPORT &&
+          !(std::exchange(done, done | 1 << cf.output.type) >> cf.output.type & 1))
+        cf.opcode = CfOpcode::EXPORT_DONE;
+    if (code.empty() || llvm::is_contained({CfForm::Alu, CfForm::Branch, CfForm::Plain},
+                                           getInfo(code.back().opcode).form))
+      add(CfOpcode::NOP);
+    code.back().endOfProgram = true;
+    if (isIncomplete)
+      return emitError(shader.getLoc(),
+                       "the shader needs r600-schedule and r600-allocate-registers");
+    return success();
+  }
+
+  Program program;
+  unsigned groups = 0;
+
+private:
+  CfInstruction &add(CfOpcode opcode) {
+    code.emplace_back().opcode = opcode;
+    return code.back();
+  }
+
+  ValueId getName(Value value) {
+    if (!namesValues || value.getDefiningOp<UndefOp>())
+      return 0;
+    return names.try_emplace(value, names.size() + 1).first->second;
+  }
+
+  Place getRegister(Value value) {
+    Place place = getPlace(value);
+    isIncomplete |= place.gpr == kOpen || place.channel == kOpen;
+    return {place.gpr, uint8_t(place.channel & 3)};
+  }
+
+  void addRenames(CfInstruction &cf, Operation *sender) {
+    if (namesValues)
+      for (auto [value, receiver] : llvm::zip(sender->getOperands(), getReceivers(sender)))
+        cf.renames.emplace_back(getName(value), getName(receiver));
+  }
+
+  //===-- ALU clauses -----------------------------------------------------------------------===//
+
+  AluSource exportSource(const Arg &arg, bool isRelative, AluGroup &group) {
+    AluSource source{0, arg.channel, arg.negate, arg.absolute};
+    switch (arg.kind) {
+    case Source::Register: {
+      Place place = getRegister(arg.value);
+      source.select = place.gpr, source.channel = place.channel, source.value = getName(arg.value);
+      break;
+    }
+    case Source::Previous: {
+      auto producer = arg.value.getDefiningOp<AluOp>();
+      if ((isIncomplete |= !producer))
+        break;
+      const Instruction &instruction = producer.getInstruction();
+      source.select = instruction.slot == kTrans ? kPreviousScalar : kPreviousVector;
+      if (instruction.slot != kTrans && !getInfo(instruction.getAlu()).is(AluInfo::Reduces))
+        source.channel = getPlace(arg.value).channel;
+      source.value = getName(arg.value);
+      break;
+    }
+    case Source::Literal:
+      source.select = kZero + (llvm::find(kInlineConstants, arg.bits) - kInlineConstants);
+      if (source.select == kLiteral) {
+        source.channel = llvm::find(group.literals, arg.bits) - group.literals.begin();
+        if (source.channel == group.literals.size())
+          group.literals.push_back(arg.bits);
+      }
+      break;
+    case Source::Constant: {
+      isIncomplete |= !locks.add(arg, chip);
+      unsigned index = locks.windows.find(arg.bits / ConstantLocks::kWindow) % 4;
+      unsigned offset = arg.bits % ConstantLocks::kWindow;
+      ConstantLock &lock = code.back().locks[index];
+      lock.buffer = arg.bits >> 16;
+      lock.line = uint16_t(arg.bits - offset) / kConstantsInLine;
+      lock.lines = std::max<uint8_t>(lock.lines, offset / kConstantsInLine + 1);
+      source.select = kLockSelects[index] + offset;
+      break;
+    }
+    case Source::Array:
+      source.select = firstArray + arg.bits, source.relative = isRelative;
+      break;
+    default:
+      source.select = arg.kind == Source::Parameter ? kParameter0 + arg.bits
+                      : arg.kind == Source::Queue   ? kPopQueueA
+                      : arg.kind == Source::WaveId  ? kWaveId
+                                                    : kEngineId;
+    }
+    return source;
+  }
+
+  void exportAlu(AluOp op) {
+    const Instruction &instruction = op.getInstruction();
+    if ((isIncomplete |= instruction.slot > kTrans || code.empty() || code.back().groups.empty()))
+      return;
+    const AluInfo &info = getInfo(instruction.getAlu());
+    AluGroup &group = code.back().groups.back();
+    Args args = getArgs(op);
+    bool isRelative = !getWith(op).empty();
+    for (unsigned lane = 0, lanes = countLanes(instruction); lane < lanes; ++lane) {
+      AluInstruction alu;
+      alu.opcode = getLaneOpcode(instruction, lane);
+      for (unsigned i = 0; i < info.sources; ++i)
+        alu.sources[i] = exportSource(args[lane * info.sources + i], isRelative, group);
+      alu.channel = (instruction.slot + lane) % kTrans;
+      alu.bankSwizzle = instruction.bankSwizzles[lane];
+      alu.write = false;
+      alu.updatePredicate = alu.updateExecuteMask = info.is(AluInfo::Predicate);
+      alu.ldsOffset = alu.opcode == AluOpcode::LDS_WRITE_REL;
+      // All the slots of a reduction give its result.
+      alu.clamp = instruction.clamp && (!lane || !info.is(AluInfo::Chained));
+      for (auto [result, place] : llvm::zip(op.getResults(), instruction.places)) {
+        if (info.is(AluInfo::Reduces) && !lane)
+          alu.value = getName(result);
+        if (isState(result) || (lanes > 1 && place.channel != alu.channel))
+          continue;
+        alu.write = place.gpr != kOpen;
+        alu.gpr = alu.write ? place.gpr : 0, alu.channel = place.channel & 3;
+        alu.value = getName(result);
+      }
+      if (instruction.toArray) {
+        alu.gpr = firstArray + instruction.base, alu.channel = getNthBit(instruction.mask, 0);
+        alu.write = true, alu.relative = isRelative;
+      }
+      group.instructions.push_back(alu);
+    }
+  }
+
+  //===-- Fetches and exports ---------------------------------------------------------------===//
+
+  /// Gives the register that up to four sources share.
+  uint8_t exportVector(ArrayRef<Arg> args, Swizzle &swizzle, ValueIds &values, uint8_t absent) {
+    uint8_t gpr = 0;
+    swizzle.fill(absent);
+    for (auto [i, arg] : llvm::enumerate(args.take_front(4))) {
+      if (arg.kind == Source::Literal)
+        swizzle[i] = arg.bits ? kSwizzleOne : kSwizzleZero;
+      if (!arg.value)
+        continue;
+      Place place = getRegister(arg.value);
+      gpr = place.gpr, swizzle[i] = place.channel, values[i] = getName(arg.value);
+    }
+    return gpr;
+  }
+
+  static IndexMode getIndexMode(const Instruction &instruction, unsigned index) {
+    return instruction.indexed >> index & 1 ? IndexMode(1 + index) : IndexMode::None;
+  }
+
+  unsigned getScratchLimit() const {
+    return std::max(metadata.scratchBytes / kScratchElement, 1u) - 1;
+  }
+
+  FetchInstruction describeFetch(const Instruction &instruction) {
+    FetchInstruction fetch;
+    fetch.opcode = instruction.getFetch();
+    fetch.resource = instruction.resource, fetch.resourceIndex = getIndexMode(instruction, 0);
+    fetch.swizzle.fill(kSwizzleMasked);
+    if (getInfo(fetch.opcode).form == FetchForm::Texture) {
+      fetch.sampler = instruction.sampler, fetch.samplerIndex = getIndexMode(instruction, 1);
+      fetch.modifier = instruction.modifier;
+      fetch.texelOffset = {int8_t(2 * instruction.u), int8_t(2 * instruction.v),
+                           int8_t(2 * instruction.w)};
+      for (unsigned i = 0; i < 4; ++i)
+        fetch.normalized[i] = !(instruction.unnormalized >> i & 1);
+    } else if (getInfo(fetch.opcode).form == FetchForm::Memory) {
+      fetch.indexed = instruction.numSources;
+      fetch.arrayBase = instruction.base, fetch.arraySize = getScratchLimit();
+    } else {
+      fetch.offset = instruction.base;
+      fetch.useResourceFormat = !instruction.format;
+      fetch.dataFormat = instruction.format, fetch.isSigned = instruction.isSigned;
+      fetch.numberFormat = NumberFormat(instruction.numberFormat);
+    }
+    return fetch;
+  }
+
+  void exportFetch(FetchOp op) {
+    const Instruction &instruction = op.getInstruction();
+    if (code.empty() || code.back().opcode != CfOpcode::TEX)
+      add(CfOpcode::TEX);
+    if (getAccesses(op).reads & (1 << kMemory | 1 << kScratch) && std::exchange(isWriting, false)) {
+      add(CfOpcode::WAIT_ACK);
+      std::swap(code.back(), code[code.size() - 2]);
+    }
+    Args args = getArgs(op);
+    auto addFetch = [&](FetchOpcode opcode, size_t first) -> FetchInstruction & {
+      FetchInstruction &fetch = code.back().fetches.emplace_back(describeFetch(instruction));
+      fetch.opcode = opcode;
+      bool swizzles = getInfo(opcode).form == FetchForm::Texture;
+      fetch.source = exportVector(ArrayRef(args).drop_front(first), fetch.sourceSwizzle,
+                                  fetch.sourceValues, swizzles ? kSwizzleZero : 0);
+      return fetch;
+    };
+    if (args.size() > 8)
+      addFetch(FetchOpcode::SET_GRADIENTS_H, 4), addFetch(FetchOpcode::SET_GRADIENTS_V, 8);
+    else if (args.size() > 4)
+      addFetch(FetchOpcode::SET_TEXTURE_OFFSETS, 4);
+    FetchInstruction &fetch = addFetch(instruction.getFetch(), 0);
+    for (OpResult result : op.getResults()) {
+      Place place = getRegister(result);
+      fetch.gpr = place.gpr;
+      fetch.swizzle[place.channel] = getNthBit(instruction.mask, result.getResultNumber());
+      fetch.values[place.channel] = getName(result);
+    }
+  }
+
+  void exportExport(ExportOp op) {
+    Export output;
+    output.type = Export::Type(op.getInstruction().target);
+    output.arrayBase = op.getInstruction().base;
+    output.gpr = exportVector(getArgs(op), output.swizzle, output.values, kSwizzleMasked);
+    // One instruction exports neighbouring registers to neighbouring places.
+    if (!code.empty() && code.back().opcode == CfOpcode::EXPORT) {
+      Export &last = code.back().output;
+      if (last.type == output.type && last.swizzle == output.swizzle && last.burst < 15 &&
+          last.gpr + last.burst + 1 == output.gpr &&
+          last.arrayBase + last.burst + 1 == output.arrayBase) {
+        ++last.burst;
+        return;
+      }
+    }
+    add(CfOpcode::EXPORT).output = output;
+  }
+
+  /// A write to scratch memory or a RAT, whose sources are in their own channels.
+  void exportWrite(Operation *op) {
+    const Instruction &instruction = getInstruction(op);
+    CfInstruction &cf = add(isa<RatOp>(op) ? CfOpcode::MEM_RAT : CfOpcode::MEM_SCRATCH);
+    Export &output = cf.output;
+    Args args = getArgs(op);
+    Swizzle channels, indexChannels;
+    output.gpr = exportVector(args, channels, output.values, kSwizzleMasked);
+    if (args.size() > 4)
+      output.indexGpr =
+          exportVector(ArrayRef(args).drop_front(4), indexChannels, output.indexValues, 0);
+    output.type = args.size() > 4 ? Export::WriteIndexedAck : Export::WriteAck;
+    output.mark = isWriting = true;
+    output.mask = 0;
+    for (auto [i, channel] : llvm::enumerate(channels))
+      output.mask |= (channel != kSwizzleMasked) << i;
+    if (isa<ScratchOp>(op)) {
+      output.arrayBase = instruction.base, output.arraySize = getScratchLimit();
+      return;
+    }
+    output.ratOpcode = RatOpcode(instruction.opcode);
+    output.rat = instruction.resource, output.ratIndex = getIndexMode(instruction, 0);
+    output.elementSize = 0;
+    if (output.ratOpcode != RatOpcode::STORE_TYPED)
+      output.mask = 15;
+    cf.validPixelMode = metadata.stage == ShaderStage::Fragment;
+  }
+
+  //===-- Control flow ----------------------------------------------------------------------===//
+
+  void growStack() {
+    metadata.stackEntries = std::max(metadata.stackEntries, chip.stackEntries(loops, pushes));
+  }
+
+  /// ALU_PUSH_BEFORE cannot be extended, and on most chips fails at the edge of a stack entry.
+  bool needsSeparatePush() const {
+    unsigned size = chip.loopStackElements(), elements = loops * size + pushes + 1;
+    bool isSound = chip.name == "cypress" || chip.name == "juniper";
+    return code.back().locks[2].lines || (!isSound && elements % size <= 1);
+  }
+
+  static bool isEmpty(Block &block) { return llvm::all_of(block, llvm::IsaPred<YieldOp, UndefOp>); }
+
+  void exportIf(IfOp op) {
+    if ((isIncomplete |= code.empty() || code.back().opcode != CfOpcode::ALU))
+      return;
+    ++pushes, growStack();
+    if (needsSeparatePush()) {
+      add(CfOpcode::PUSH);
+      std::swap(code.back(), code[code.size() - 2]);
+      code[code.size() - 2].target = code.size() - 1;
+    } else {
+      code.back().opcode = CfOpcode::ALU_PUSH_BEFORE;
+    }
+    Block &then = op.getThenRegion().front(), &otherwise = op.getElseRegion().front();
+    auto rename = [&](CfInstruction &cf, Block &block) {
+      if (isa<YieldOp>(block.back()))
+        addRenames(cf, &block.back());
+    };
+    size_t skip = code.size();
+    add(CfOpcode::JUMP);
+    bool wasWriting = isWriting;
+    exportBlock(then);
+    if (isEmpty(otherwise)) {
+      rename(code[skip - 1], otherwise);
+    } else {
+      skip = code[skip].target = code.size();
+      rename(add(CfOpcode::ELSE), then);
+      std::swap(isWriting, wasWriting);
+      exportBlock(otherwise);
+    }
+    isWriting |= wasWriting;
+    if (code.back().opcode == CfOpcode::ALU) {
+      code.back().opcode = CfOpcode::ALU_POP_AFTER;
+    } else {
+      add(CfOpcode::POP).popCount = 1;
+      code.back().target = code.size();
+    }
+    rename(code.back(), isEmpty(otherwise) ? then : otherwise);
+    code[skip].target = code.size(), code[skip].popCount = 1;
+    --pushes;
+  }
+
+  void exportLoop(LoopOp op) {
+    ++loops, growStack();
+    size_t start = code.size(), firstBreak = breaks.size();
+    addRenames(add(CfOpcode::LOOP_START_DX10), op);
+    bool mayWrite = metadata.writesMemory || metadata.scratchBytes;
+    isWriting |= mayWrite;
+    Block &body = op.getBodyRegion().front();
+    exportBlock(body);
+    for (; breaks.size() > firstBreak; breaks.pop_back())
+      code[breaks.back()].target = code.size();
+    add(CfOpcode::LOOP_END).target = start + 1;
+    if (isa<YieldOp>(body.back()))
+      addRenames(code.back(), &body.back());
+    code[start].target = code.size();
+    isWriting |= mayWrite;
+    --loops;
+  }
+
+  void exportInput(InputOp op) {
+    const Instruction &input = op.getInstruction();
+    program.inputs.resize(std::max<size_t>(program.inputs.size(), input.base + 1));
+    for (OpResult result : op.getResults())
+      program.inputs[input.base][getNthBit(input.mask, result.getResultNumber())] = getName(result);
+  }
+
+  void exportBlock(Block &block) {
+    for (Operation &op : block) {
+      if (auto alu = dyn_cast<AluOp>(op)) {
+        exportAlu(alu);
+      } else if (isa<GroupOp>(op)) {
+        if (!(isIncomplete |= code.empty() || code.back().opcode != CfOpcode::ALU))
+          code.back().groups.emplace_back(), ++groups;
+      } else if (isa<ClauseOp>(op)) {
+        add(isa_and_nonnull<GroupOp>(op.getNextNode()) ? CfOpcode::ALU : CfOpcode::TEX);
+        locks = {};
+      } else if (auto fetch = dyn_cast<FetchOp>(op)) {
+        exportFetch(fetch);
+      } else if (auto output = dyn_cast<ExportOp>(op)) {
+        exportExport(output);
+      } else if (isa<RatOp, ScratchOp>(op)) {
+        exportWrite(&op);
+      } else if (isa<ControlOp>(op)) {
+        isWriting &= add(CfOpcode(getInstruction(&op).opcode)).opcode != CfOpcode::WAIT_ACK;
+      } else if (auto input = dyn_cast<InputOp>(op)) {
+        exportInput(input);
+      } else if (auto branch = dyn_cast<IfOp>(op)) {
+        exportIf(branch);
+      } else if (auto loop = dyn_cast<LoopOp>(op)) {
+        exportLoop(loop);
+      } else if (isa<BreakOp>(op)) {
+        breaks.push_back(code.size());
+        addRenames(add(CfOpcode::LOOP_BREAK), &op);
+      }
+    }
+  }
+
+  ShaderOp shader;
+  const Chip &chip;
+  Metadata &metadata;
+  bool namesValues;
+  std::vector<CfInstruction> &code;
+  unsigned firstArray;
+  llvm::DenseMap<Value, ValueId> names;
+  ConstantLocks locks;
+  SmallVector<size_t> breaks;
+  unsigned loops = 0, pushes = 0;
+  /// Whether a write to memory may not have been acknowledged yet.
+  bool isWriting = false;
+  bool isIncomplete = false;
+};
+
+} // namespace
+
+LogicalResult exportObject(ShaderOp shader, SmallVectorImpl<char> &file, bool checks,
+                           Statistics *statistics) {
+  Exporter exporter(shader, checks);
+  if (failed(exporter.run()))
+    return failure();
+  if (llvm::Error error =
+          checks ? check(exporter.program, shader.getMetadata()) : llvm::Error::success())
+    return emitError(shader.getLoc(), "the checker rejects the code: ")
+           << toString(std::move(error));
+  llvm::Expected<std::vector<uint32_t>> code = encode(exporter.program, shader.getChip());
+  if (!code)
+    return emitError(shader.getLoc(), toString(code.takeError()));
+  if (statistics)
+    *statistics = {unsigned(code->size()), shader.getMetadata().gprs, exporter.groups};
+  writeObject({shader.getMetadata(), std::move(*code)}, file);
+  return success();
+}
+
+} // namespace tepui::r600

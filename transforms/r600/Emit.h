@@ -1,0 +1,55 @@
+// Builds r600 ops in a `nir.shader`.
+
+#ifndef TEPUI_TRANSFORMS_R600_EMIT_H
+#define TEPUI_TRANSFORMS_R600_EMIT_H
+
+#include "tepui/dialects/r600/Ops.h"
+#include "tepui/transforms/nir/Builder.h"
+
+namespace tepui::r600 {
+
+/// The data formats of one to four words.
+inline constexpr int32_t kWordFormats[] = {13, 29, 47, 34};
+
+/// Gives the first result, if there is one.
+template <typename Op>
+mlir::Value emit(nir::Builder &b, Instruction instruction, mlir::TypeRange types,
+                 llvm::ArrayRef<Arg> args, mlir::ValueRange with = {}) {
+  auto operands = bindArgs(instruction, args, with);
+  return b.make<Op>(types, operands, instruction);
+}
+
+/// Gives the four components as a vector.
+template <typename Op = FetchOp>
+mlir::Value emitFour(nir::Builder &b, Instruction instruction, mlir::Type scalar,
+                     llvm::ArrayRef<Arg> args, mlir::ValueRange with = {}) {
+  instruction.mask = 15;
+  mlir::Type types[] = {scalar, scalar, scalar, scalar};
+  mlir::Operation *op = emit<Op>(b, instruction, types, args, with).getDefiningOp();
+  return b.map(4, [&](unsigned i) { return op->getResult(i); });
+}
+
+inline Instruction fetchWords(unsigned count) {
+  Instruction fetch(FetchOpcode::VFETCH);
+  fetch.format = kWordFormats[count - 1];
+  fetch.numberFormat = 1;
+  return fetch;
+}
+
+inline bool hasWords(mlir::Type type) {
+  return nir::getWidth(type) == 32 && nir::getNumComponents(type) <= 4;
+}
+
+/// `offset >> shift`, for an offset that is a multiple of `1 << shift`.
+mlir::Value divideExactly(nir::Builder &b, mlir::Value offset, unsigned shift);
+
+/// Reads a texel of a texture, an input attachment or a storage image that is not written.
+mlir::Value fetchTexel(nir::Builder &b, mlir::Type scalar, mlir::Value image, mlir::Value coord,
+                       mlir::Value lod, mlir::Value sample);
+
+/// The first three sources for these coordinates: a layer is always the third.
+Args placeCoordinates(nir::Builder &b, mlir::Value image, mlir::Value coord);
+
+} // namespace tepui::r600
+
+#endif

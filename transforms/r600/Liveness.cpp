@@ -1,0 +1,100 @@
+// Numbers the values of a shader, and finds where each must be in a register.
+
+#include "tepui/transforms/r600/Liveness.h"
+
+using namespace mlir;
+
+namespace tepui::r600 {
+
+Liveness::Liveness(ShaderOp shader) {
+  size_t ops = shader.getBody()->getOperations().size();
+  ids.reserve(2 * ops);
+  values.reserve(2 * ops);
+  uses.reserve(3 * ops);
+  walk(*shader.getBody());
+}
+
+Id Liveness::add(Value value) {
+  ids[value] = values.size();
+  values.push_back({value, position + 1, scope, clause});
+  return values.size() - 1;
+}
+
+void Liveness::addUse(Value value) {
+  uint32_t &last = values[getId(value)].lastUse;
+  uses.push_back({position, scope, last});
+  last = uses.size() - 1;
+}
+
+void Liveness::walkRegions(Operation *op) {
+  uint32_t outer = scope, thenBegin = 0;
+  for (Region &region : op->getRegions()) {
+    uint32_t inner = scope = scopes.size();
+    position += 2;
+    scopes.push_back({outer, position, 0, thenBegin, isa<LoopOp>(op)});
+    thenBegin = position;
+    walk(region.front());
+    scopes[inner].end = position += 2;
+  }
+  scope = outer;
+}
+
+void Liveness::walk(Block &block) {
+  for (Value argument : block.getArguments())
+    add(argument);
+  for (Operation &op : block) {
+    if (!clause || !isa<AluOp>(op))
+      position += 2;
+    if (isa<GroupOp>(op)) {
+      if (!clause)
+        clause = clauseEnds.size(), clauseEnds.push_back(0);
+      clauseEnds.back() = position + 2;
+    } else if (!isa<AluOp>(op)) {
+      clause = 0;
+    }
+    if (isInstruction(&op)) {
+      unsigned next = 0;
+      for (Source source : getInstruction(&op).getSources())
+        if (source.isOperand() && (++next, source.kind == Source::Register))
+          addUse(op.getOperand(next - 1));
+    } else if (!isa<IfOp>(op)) {
+      for (Value operand : op.getOperands())
+        addUse(operand);
+    }
+    walkRegions(&op);
+    for (Value result : op.getResults())
+      add(result);
+  }
+}
+
+std::pair<uint32_t, uint32_t> Liveness::extend(const Use &use, uint32_t outer) const {
+  std::pair<uint32_t, uint32_t> end = {use.position + 1, use.scope};
+  for (uint32_t inner = use.scope; inner > outer; inner = scopes[inner].parent)
+    if (scopes[inner].isLoop)
+      end = {scopes[inner].end, scopes[inner].parent};
+  return end;
+}
+
+SmallVector<Segment, 2> Liveness::getRange(Id id) const {
+  const Definition &definition = values[id];
+  uint32_t use = definition.lastUse;
+  if (!use)
+    return {{definition.position, definition.position + 1}};
+  SmallVector<Segment, 2> range;
+  auto [end, inner] = extend(uses[use], definition.scope);
+  for (; inner > definition.scope; inner = scopes[inner].parent) {
+    const Scope &branch = scopes[inner];
+    if (!branch.thenBegin)
+      continue;
+    range.push_back({branch.begin, end});
+    while (use && uses[use].position > branch.begin)
+      use = uses[use].previous;
+    bool isInThen = use && uses[use].position > branch.thenBegin;
+    end = isInThen ? extend(uses[use], branch.parent).first : branch.thenBegin;
+  }
+  range.push_back({definition.position, end});
+  std::reverse(range.begin(), range.end());
+  return range;
+}
+
+} // namespace tepui::r600

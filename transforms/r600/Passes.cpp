@@ -1,0 +1,80 @@
+// Makes a pass of each lowering and step.
+
+#include "tepui/transforms/r600/Passes.h"
+#include "tepui/transforms/nir/PatternPass.h"
+#include "tepui/transforms/r600/Patterns.h"
+#include "tepui/transforms/r600/Steps.h"
+
+using namespace mlir;
+
+namespace tepui::r600 {
+
+#define GEN_PASS_DEF_ALLOCATEREGISTERS
+#define GEN_PASS_DEF_LOWERLDS
+#define GEN_PASS_DEF_LOWERSCRATCH
+#define GEN_PASS_DEF_LOWERSTORAGE
+#define GEN_PASS_DEF_LOWERTEX
+#define GEN_PASS_DEF_LOWERTRIG
+#define GEN_PASS_DEF_LOWERUBO
+#define GEN_PASS_DEF_OPTIMIZE
+#define GEN_PASS_DEF_REASSOCIATEMATRICES
+#define GEN_PASS_DEF_SCHEDULE
+#include "tepui/transforms/r600/Passes.h.inc"
+
+namespace {
+
+template <typename Base, void (*Populate)(RewritePatternSet &)>
+struct Lowering : nir::PatternPass<Base> {
+  void populate(RewritePatternSet &patterns) override { Populate(patterns); }
+};
+
+struct LowerTrig : Lowering<impl::LowerTrigBase<LowerTrig>, populateLowerTrigPatterns> {};
+struct LowerTex : Lowering<impl::LowerTexBase<LowerTex>, populateLowerTexPatterns> {};
+struct LowerUbo : Lowering<impl::LowerUboBase<LowerUbo>, populateLowerUboPatterns> {};
+struct LowerLds : Lowering<impl::LowerLdsBase<LowerLds>, populateLowerLdsPatterns> {};
+
+struct LowerStorage : Lowering<impl::LowerStorageBase<LowerStorage>, populateLowerStoragePatterns> {
+  void runOnOperation() override {
+    findReadOnlyImages(getOperation());
+    Lowering::runOnOperation();
+  }
+};
+
+struct LowerScratch : Lowering<impl::LowerScratchBase<LowerScratch>, populateLowerScratchPatterns> {
+  void runOnOperation() override {
+    if (failed(placeArrays(getOperation())))
+      return signalPassFailure();
+    Lowering::runOnOperation();
+  }
+};
+
+struct ReassociateMatrices : impl::ReassociateMatricesBase<ReassociateMatrices> {
+  void runOnOperation() override { reassociateMatrices(getOperation()); }
+};
+
+struct Optimize : impl::OptimizeBase<Optimize> {
+  void runOnOperation() override {
+    if (isScheduled(getOperation()))
+      unschedule(getOperation());
+    optimize(getOperation());
+  }
+};
+
+struct Schedule : impl::ScheduleBase<Schedule> {
+  void runOnOperation() override {
+    unschedule(getOperation());
+    schedule(getOperation());
+  }
+};
+
+struct AllocateRegisters : impl::AllocateRegistersBase<AllocateRegisters> {
+  void runOnOperation() override {
+    if (!isScheduled(getOperation()))
+      schedule(getOperation());
+    if (failed(allocateRegisters(getOperation())))
+      signalPassFailure();
+  }
+};
+
+} // namespace
+} // namespace tepui::r600

@@ -1,0 +1,75 @@
+// The passes that prepare nir for the R600 family, and those of the r600 dialect.
+
+include "mlir/Pass/PassBase.td"
+
+class R600_Lowering<string name> : Pass<name, "::tepui::nir::ShaderOp"> {
+  let dependentDialects = ["::tepui::r600::R600Dialect"];
+}
+class R600_Pass<string name> : Pass<name, "::tepui::r600::ShaderOp">;
+
+def ReassociateMatrices : R600_Lowering<"r600-reassociate-matrices"> {
+  let summary = "Turns (matrix x matrix) x vector into two products with vectors";
+  let description = [{ The same goes for a vector on the left. Exact arithmetic keeps its order. }];
+}
+
+def LowerTrig : R600_Lowering<"r600-lower-trig"> {
+  let summary = "Reduces the range of sines and cosines";
+  let description = [{ `fsin(x)` becomes `SIN(fract(x / 2π + 0.5) - 0.5)`. }];
+}
+
+def LowerTex : R600_Lowering<"r600-lower-tex"> {
+  let summary = "Turns texture operations and derivatives into fetches";
+  let description = [{
+    A cube becomes a 2D array through the CUBE instruction, with its gradients projected on the
+    face. A shadow sample of an array or cube with a level or bias takes gradients instead. A gather
+    from integers moves by half a texel.
+  }];
+}
+
+def LowerUbo : R600_Lowering<"r600-lower-ubo"> {
+  let summary = "Fetches uniforms whose address is not constant";
+  let description = [{
+    A fetch reads a whole vector of four words. The other loads stay, and the conversion makes them
+    sources in the constant cache.
+  }];
+}
+
+def LowerLds : R600_Lowering<"r600-lower-lds"> {
+  let summary = "Turns accesses to shared memory into instructions of the local data share";
+  let description = [{ Loads have an address for each component, and stores go in pairs. }];
+}
+
+def LowerStorage : R600_Lowering<"r600-lower-storage"> {
+  let summary = "Turns accesses to storage buffers and images into fetches and RAT operations";
+  let description = [{
+    An atomic operation, or a load of an image that may be written, leaves its result in the RAT's
+    return buffer. Other images are read as textures.
+  }];
+}
+
+def LowerScratch : R600_Lowering<"r600-lower-scratch"> {
+  let summary = "Puts local arrays into indexed registers, or into scratch memory";
+  let description = [{
+    Arrays take up to 48 registers, side by side if they are narrow. Indices are clamped.
+  }];
+}
+
+def Optimize : R600_Pass<"r600-optimize"> {
+  let summary = "Fuses multiply-adds, folds clamps and erases dead code and components";
+}
+
+def Schedule : R600_Pass<"r600-schedule"> {
+  let summary = "Forms groups and clauses, and chooses channels";
+  let description = [{
+    First it inserts the copies that merges and vector sources need. A shader that has a schedule
+    gets a new one.
+  }];
+}
+
+def AllocateRegisters : R600_Pass<"r600-allocate-registers"> {
+  let summary = "Gives values registers, and spills if there are too few";
+  let description = [{
+    A value that lives within one ALU clause takes a clause temporary if one is free. After
+    spilling, the shader is scheduled again.
+  }];
+}

@@ -1,0 +1,275 @@
+// Decides, before scheduling, which values share a place and which a register.
+
+#include "tepui/transforms/r600/Webs.h"
+#include "tepui/dialects/r600/Model.h"
+
+using namespace mlir;
+
+namespace tepui::r600 {
+
+static AluOp createCopy(Operation *before, Value value) {
+  OpBuilder builder(before);
+  Instruction move(AluOpcode::MOV);
+  auto operands = bindArgs(move, Arg(value));
+  return AluOp::create(builder, value.getLoc(), value.getType(), operands, move);
+}
+
+void Webs::Inventory::isolate(ValueRange receivers, Operation *before) {
+  for (Value receiver : receivers) {
+    if (receiver.use_empty())
+      continue;
+    AluOp copy = receiverCopies.emplace_back(createCopy(before, receiver));
+    receiver.replaceAllUsesExcept(copy.getResult(0), copy);
+  }
+}
+
+void Webs::Inventory::walk(Block &block) {
+  if (block.getNumArguments())
+    isolate(block.getArguments(), &block.front());
+  for (Operation &op : block) {
+    if (isa<YieldOp, BreakOp, LoopOp>(op)) {
+      senders.push_back(&op);
+      for (OpOperand &operand : op.getOpOperands())
+        if (!operand.get().getDefiningOp<UndefOp>())
+          operand.set(senderCopies.emplace_back(createCopy(&op, operand.get())).getResult(0));
+    } else if (isa<FetchOp, ExportOp, RatOp, ScratchOp>(op)) {
+      vectors.push_back(&op);
+    }
+    for (Region &region : op.getRegions())
+      walk(region.front());
+    if (op.getNumRegions())
+      isolate(op.getResults(), op.getNextNode());
+  }
+}
+
+Webs::Webs(ShaderOp shader) : inventory(shader), liveness(shader) {
+  webs.reserve(liveness.size() + 16);
+  for (Id id = 0; id < liveness.size(); ++id)
+    addValue(liveness.getValue(id));
+  coalesceMerges();
+  for (Operation *op : inventory.vectors)
+    bundleSources(op);
+}
+
+void Webs::addValue(Value value) {
+  Id id = webs.size();
+  Web &web = webs.emplace_back(Web{id, id});
+  auto result = dyn_cast<OpResult>(value);
+  if (!result || !isInstruction(result.getOwner()))
+    return;
+  Operation *op = result.getOwner();
+  const Instruction &instruction = getInstruction(op);
+  unsigned index = result.getResultNumber();
+  if (isa<AluOp>(op)) {
+    web.channels = r600::getChannels(instruction, index);
+    web.staysAlone = getLeader(op);
+    return;
+  }
+  if ((web.isPinned = isa<InputOp>(op)))
+    web.channels = 1 << getNthBit(instruction.mask, index);
+  if (index)
+    std::swap(web.next, webs[id - 1].next);
+}
+
+AluOp Webs::addCopy(Operation *op, Value value) {
+  AluOp copy = createCopy(op, value);
+  liveness.add(copy.getResult(0));
+  addValue(copy.getResult(0));
+  return copy;
+}
+
+Id Webs::getWeb(Id id) {
+  while (webs[id].parent != id)
+    id = webs[id].parent = webs[webs[id].parent].parent;
+  return id;
+}
+
+//===-- Bundles -----------------------------------------------------------------------------===//
+
+Webs::Bundle Webs::getBundle(Id web) const {
+  Bundle bundle = {web};
+  while (webs[bundle.back()].next != web)
+    bundle.push_back(webs[bundle.back()].next);
+  return bundle;
+}
+
+void Webs::link(ArrayRef<Id> bundle) {
+  for (size_t i = 0; i < bundle.size(); ++i)
+    webs[bundle[i]].next = bundle[(i + 1) % bundle.size()];
+}
+
+bool Webs::isPinned(ArrayRef<Id> bundle) const {
+  return llvm::any_of(bundle, [&](Id web) { return webs[web].isPinned; });
+}
+
+/// Hall's condition: any k webs have k channels among them.
+bool Webs::fitsRegister(ArrayRef<Id> bundle) const {
+  if (bundle.size() > 4)
+    return false;
+  for (unsigned subset = 1; subset < 1u << bundle.size(); ++subset) {
+    unsigned channels = 0;
+    for (unsigned i = 0; i < bundle.size(); ++i)
+      channels |= subset >> i & 1 ? webs[bundle[i]].channels : 0;
+    if (llvm::popcount(channels) < llvm::popcount(subset))
+      return false;
+  }
+  return true;
+}
+
+unsigned Webs::getChannels(Id web) {
+  unsigned own = webs[web].channels, possible = 0;
+  if (!isBundled(web) || llvm::has_single_bit(own))
+    return own;
+  Bundle bundle = getBundle(web);
+  for (unsigned channel = 1; channel < 16; channel *= 2)
+    if (webs[web].channels = own & channel; fitsRegister(bundle))
+      possible |= channel;
+  webs[web].channels = own;
+  return possible;
+}
+
+/// Keeps each source whose bundle fits beside the others, even if all the rest need copies.
+void Webs::bundle(Operation *op, MutableArrayRef<Arg> args, bool keepsChannels) {
+  auto getWebOf = [&](const Arg &arg) { return getWeb(getId(arg.value)); };
+  Bundle kept;
+  unsigned taken = 0;
+  for (auto [i, arg] : llvm::enumerate(args)) {
+    if (!arg.value)
+      continue;
+    Id web = getWebOf(arg);
+    Bundle next = kept;
+    if (!llvm::is_contained(kept, web)) {
+      Bundle own = getBundle(web);
+      if (isPinned(kept) && isPinned(own))
+        continue;
+      next.append(own);
+    }
+    uint8_t before = webs[web].channels;
+    webs[web].channels &= keepsChannels ? 1 << i : 15;
+    // The sources that are not settled yet stand in for their copies.
+    size_t real = next.size(), first = webs.size();
+    for (auto [j, other] : llvm::enumerate(args)) {
+      if (!other.value || j == i || taken >> j & 1)
+        continue;
+      Id otherWeb = getWebOf(other);
+      if (llvm::is_contained(ArrayRef(next).take_front(real), otherWeb) &&
+          (!keepsChannels || webs[otherWeb].channels == 1 << j))
+        continue;
+      next.push_back(webs.size());
+      webs.push_back({0, 0, uint8_t(keepsChannels ? 1 << j : 15)});
+    }
+    if (fitsRegister(next))
+      kept.assign(next.begin(), next.begin() + real), taken |= 1 << i;
+    else
+      webs[web].channels = before;
+    webs.resize(first);
+  }
+  for (auto [i, arg] : llvm::enumerate(args)) {
+    if (!arg.value || (llvm::is_contained(kept, getWebOf(arg)) &&
+                       (!keepsChannels || webs[getWebOf(arg)].channels == 1 << i)))
+      continue;
+    arg.value = addCopy(op, arg.value).getResult(0);
+    kept.push_back(getId(arg.value));
+    if (keepsChannels)
+      setChannel(kept.back(), i);
+  }
+  link(kept);
+}
+
+void Webs::bundleSources(Operation *op) {
+  Args args = getArgs(op);
+  size_t count = webs.size();
+  for (size_t first = 0; first < args.size(); first += 4)
+    bundle(op, MutableArrayRef(args).drop_front(first).take_front(4), isa<RatOp, ScratchOp>(op));
+  if (webs.size() != count)
+    setArgs(op, args);
+}
+
+//===-- Merges ------------------------------------------------------------------------------===//
+
+/// The value behind the copies that isolate a merge, of which there are two in a row at most.
+Id Webs::getOrigin(Value value) {
+  for (unsigned step = 0; step < 2; ++step) {
+    auto copy = value.getDefiningOp<AluOp>();
+    if (!copy || !copy.getInstruction().isCopy())
+      break;
+    value = copy->getOperand(0);
+  }
+  return getId(value);
+}
+
+SmallVector<Webs::Held, 0> &Webs::getHeld(Id web) {
+  auto [entry, isNew] = held.try_emplace(web);
+  if (isNew)
+    for (Segment segment : liveness.getRange(web))
+      entry->second.push_back({segment, getOrigin(liveness.getValue(web))});
+  return entry->second;
+}
+
+bool Webs::tryJoin(Id a, Id b) {
+  if (a == b)
+    return true;
+  // The smaller range goes into the larger.
+  getHeld(a);
+  size_t size = getHeld(b).size();
+  if (getHeld(a).size() < size)
+    std::swap(a, b);
+  SmallVector<Held, 0> &into = getHeld(a), &from = getHeld(b);
+  auto getOverlap = [&](Held one) {
+    auto *first = llvm::partition_point(into, [&](Held other) { return other.end <= one.begin; });
+    return llvm::make_range(
+        first, std::find_if(first, into.end(), [&](Held other) { return other.begin >= one.end; }));
+  };
+  for (Held one : from)
+    for (Held other : getOverlap(one))
+      if (other.origin != one.origin)
+        return false;
+
+  Bundle bundle = getBundle(a), other = getBundle(b);
+  if (webs[a].staysAlone || webs[b].staysAlone)
+    return false;
+  if (!llvm::is_contained(bundle, b)) {
+    if (isPinned(bundle) && isPinned(other))
+      return false;
+    bundle.append(other);
+  }
+  llvm::erase(bundle, b);
+  uint8_t before = webs[a].channels;
+  if (webs[a].channels &= webs[b].channels; !fitsRegister(bundle)) {
+    webs[a].channels = before;
+    return false;
+  }
+
+  link(bundle);
+  webs[b].parent = a;
+  webs[a].isShared = true;
+  webs[a].isPinned |= webs[b].isPinned;
+  for (Held one : from) {
+    auto overlap = getOverlap(one);
+    for (Held equal : overlap)
+      one = {{std::min(one.begin, equal.begin), std::max(one.end, equal.end)}, one.origin};
+    into.insert(into.erase(overlap.begin(), overlap.end()), one);
+  }
+  from = {};
+  return true;
+}
+
+void Webs::coalesceMerges() {
+  auto join = [&](Value a, Value b) { return tryJoin(getWeb(getId(a)), getWeb(getId(b))); };
+  for (Operation *sender : inventory.senders)
+    for (auto [value, receiver] : llvm::zip(sender->getOperands(), getReceivers(sender)))
+      if (!value.getDefiningOp<UndefOp>())
+        join(value, receiver);
+  // Backwards, so that a copy stays before a loop rather than in it.
+  SmallVector<AluOp> needless;
+  std::reverse(inventory.senderCopies.begin(), inventory.senderCopies.end());
+  for (AluOp copy : llvm::concat<AluOp>(inventory.receiverCopies, inventory.senderCopies))
+    if (join(copy->getResult(0), copy->getOperand(0)))
+      needless.push_back(copy);
+  for (AluOp copy : needless) {
+    copy->replaceAllUsesWith(copy->getOperands());
+    copy.erase();
+  }
+}
+
+} // namespace tepui::r600

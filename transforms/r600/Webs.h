@@ -1,0 +1,90 @@
+// Decides, before scheduling, which values share a place and which a register.
+
+#ifndef TEPUI_TRANSFORMS_R600_WEBS_H
+#define TEPUI_TRANSFORMS_R600_WEBS_H
+
+#include "tepui/transforms/r600/Liveness.h"
+
+namespace tepui::r600 {
+
+/// A web is the values that a merge joins: they share a place, and no two live at once. A bundle
+/// is up to four webs that share a register, because an instruction reads or writes them together.
+///
+/// Merges are isolated by copies, and then each copy goes whose two sides do not interfere, with
+/// equal values allowed to overlap (Boissinot et al., "Revisiting Out-of-SSA Translation"). The
+/// copies that remain are in the shader.
+class Webs {
+public:
+  /// The shader must not be scheduled.
+  explicit Webs(ShaderOp shader);
+
+  size_t size() const { return webs.size(); }
+  Id getId(mlir::Value value) const { return liveness.getId(value); }
+  /// A web is known by one of its values.
+  Id getWeb(Id id);
+  /// Whether the web has several values.
+  bool isShared(Id web) const { return webs[web].isShared; }
+  bool isBundled(Id web) const { return webs[web].next != web; }
+
+  /// A bit for each channel that leaves channels for the rest of the web's bundle.
+  unsigned getChannels(Id web);
+  void setChannel(Id web, unsigned channel) { webs[web].channels = 1 << channel; }
+
+  /// Inserts a copy of `value` before `op`, as a web of its own.
+  AluOp addCopy(mlir::Operation *op, mlir::Value value);
+
+private:
+  /// Where a web holds the value `origin`.
+  struct Held : Segment {
+    Id origin;
+  };
+  struct Web {
+    Id parent;
+    /// The ring of its bundle.
+    Id next;
+    uint8_t channels = 15;
+    /// An input: its register is given.
+    bool isPinned = false;
+    bool isShared = false;
+    /// Its place is written while an address or a queue is in use, which cannot wait.
+    bool staysAlone = false;
+  };
+  using Bundle = llvm::SmallVector<Id, 8>;
+
+  void addValue(mlir::Value value);
+  Bundle getBundle(Id web) const;
+  bool isPinned(llvm::ArrayRef<Id> bundle) const;
+  bool fitsRegister(llvm::ArrayRef<Id> bundle) const;
+  void link(llvm::ArrayRef<Id> bundle);
+
+  Id getOrigin(mlir::Value value);
+  llvm::SmallVector<Held, 0> &getHeld(Id web);
+  bool tryJoin(Id a, Id b);
+  void coalesceMerges();
+  void bundleSources(mlir::Operation *op);
+  void bundle(mlir::Operation *op, llvm::MutableArrayRef<Arg> args, bool keepsChannels);
+
+  /// What the constructor finds and inserts before values are numbered.
+  struct Inventory {
+    explicit Inventory(ShaderOp shader) { walk(*shader.getBody()); }
+    void walk(mlir::Block &block);
+    void isolate(mlir::ValueRange receivers, mlir::Operation *before);
+
+    llvm::SmallVector<mlir::Operation *> senders, vectors;
+    llvm::SmallVector<AluOp> receiverCopies, senderCopies;
+  } inventory;
+  Liveness liveness;
+  std::vector<Web> webs;
+  llvm::DenseMap<Id, llvm::SmallVector<Held, 0>> held;
+};
+
+/// The op whose state `op` uses, or null.
+inline mlir::Operation *getLeader(mlir::Operation *op) {
+  unsigned count = op->getNumOperands();
+  return count && isState(op->getOperand(count - 1)) ? op->getOperand(count - 1).getDefiningOp()
+                                                     : nullptr;
+}
+
+} // namespace tepui::r600
+
+#endif
