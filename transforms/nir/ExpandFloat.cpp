@@ -1,5 +1,6 @@
 // The formulas of `nir-lower-alu` for floats. Each is as precise as the Vulkan specification's
-// table "Precision of GLSL.std.450 Instructions" asks.
+// table "Precision of GLSL.std.450 Instructions" asks. None may be one that an algebraic rule
+// undoes, since both run in one walk; so `fsub` and `fsat` are left to instruction selection.
 
 #include "tepui/transforms/nir/Expansion.h"
 
@@ -12,10 +13,8 @@ using llvm::numbers::pi;
 namespace tepui::nir {
 namespace {
 
-Value fsub(Builder &b, Value x, Value y) { return b.fadd(x, b.fneg(y)); }
 Value fdiv(Builder &b, Value x, Value y) { return b.fmul(x, b.frcp(y)); }
 Value fmad(Builder &b, Value x, Value y, Value z) { return b.fadd(b.fmul(x, y), z); }
-Value fsat(Builder &b, Value x) { return b.fmin(b.fmax(x, 0), 1); }
 Value fceil(Builder &b, Value x) { return b.fneg(b.ffloor(b.fneg(x))); }
 Value ffract(Builder &b, Value x) { return b.fsub(x, b.ffloor(x)); }
 Value fmod(Builder &b, Value x, Value y) { return b.fsub(x, b.fmul(y, b.ffloor(b.fdiv(x, y)))); }
@@ -148,15 +147,14 @@ Value frexpExp(Builder &b, Value x) {
 }
 
 constexpr Expansion kExpansions[] = {
-    {Alu::FSub, fsub},         {Alu::FDiv, fdiv},     {Alu::FMad, fmad},
-    {Alu::FSat, fsat},         {Alu::FCeil, fceil},   {Alu::FFract, ffract},
-    {Alu::FMod, fmod},         {Alu::FRem, frem},     {Alu::FPow, fpow},
-    {Alu::FIsNan, fisnan},     {Alu::FIsInf, fisinf}, {Alu::FSign, fsign},
-    {Alu::FLerp, flerp},       {Alu::FDot, fdot},     {Alu::FTan, ftan},
-    {Alu::FAsin, fasin},       {Alu::FAcos, facos},   {Alu::FAtan, fatan},
-    {Alu::FAtan2, fatan2},     {Alu::FSinh, fsinh},   {Alu::FCosh, fcosh},
-    {Alu::FTanh, ftanh},       {Alu::Ldexp, ldexp},   {Alu::FrexpSig, frexpSig},
-    {Alu::FrexpExp, frexpExp},
+    {Alu::FDiv, fdiv},         {Alu::FMad, fmad},         {Alu::FCeil, fceil},
+    {Alu::FFract, ffract},     {Alu::FMod, fmod},         {Alu::FRem, frem},
+    {Alu::FPow, fpow},         {Alu::FIsNan, fisnan},     {Alu::FIsInf, fisinf},
+    {Alu::FSign, fsign},       {Alu::FLerp, flerp},       {Alu::FDot, fdot},
+    {Alu::FTan, ftan},         {Alu::FAsin, fasin},       {Alu::FAcos, facos},
+    {Alu::FAtan, fatan},       {Alu::FAtan2, fatan2},     {Alu::FSinh, fsinh},
+    {Alu::FCosh, fcosh},       {Alu::FTanh, ftanh},       {Alu::Ldexp, ldexp},
+    {Alu::FrexpSig, frexpSig}, {Alu::FrexpExp, frexpExp},
 };
 
 } // namespace

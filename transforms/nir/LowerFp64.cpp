@@ -14,6 +14,8 @@ constexpr uint32_t kSign = 0x80000000;
 
 Value fneg(Builder &b, Value x) { return withTopWord(b, x, b.ixor(getTopWord(b, x), kSign)); }
 Value fabs(Builder &b, Value x) { return withTopWord(b, x, b.iand(getTopWord(b, x), ~kSign)); }
+Value fsub(Builder &b, Value x, Value y) { return b.fadd(x, fneg(b, y)); }
+Value fsat(Builder &b, Value x) { return b.fmin(b.fmax(x, 0), 1); }
 
 // A NaN loses to a number, and of two zeros the negative one is the lesser.
 template <bool IsMin>
@@ -100,6 +102,8 @@ Value squareRoot(Builder &b, Value x) {
 constexpr Expansion kExpansions[] = {
     {Alu::FNeg, fneg},
     {Alu::FAbs, fabs},
+    {Alu::FSub, fsub},
+    {Alu::FSat, fsat},
     {Alu::FMin, extreme<true>},
     {Alu::FMax, extreme<false>},
     {Alu::FTrunc, ftrunc},
@@ -113,9 +117,9 @@ constexpr Expansion kExpansions[] = {
 };
 
 /// The formulas of `nir-lower-alu` that are precise enough for doubles.
-constexpr Alu kLikeFloats[] = {Alu::FSub, Alu::FMad,   Alu::FSat,     Alu::FFract,  Alu::FMod,
-                               Alu::FRem, Alu::FIsNan, Alu::FIsInf,   Alu::FSign,   Alu::FLerp,
-                               Alu::FDot, Alu::Ldexp,  Alu::FrexpSig, Alu::FrexpExp};
+constexpr Alu kLikeFloats[] = {Alu::FMad,   Alu::FFract, Alu::FMod,     Alu::FRem,
+                               Alu::FIsNan, Alu::FIsInf, Alu::FSign,    Alu::FLerp,
+                               Alu::FDot,   Alu::Ldexp,  Alu::FrexpSig, Alu::FrexpExp};
 
 bool worksOnDoubles(AluOp op) {
   return getScalarType(op.getType()).isF64() || getScalarType(op.getOperand(0).getType()).isF64();
