@@ -25,6 +25,7 @@ struct Flags {
   cl::ValuesClass executors = cl::values(
       clEnumValN(ExecutorKind::Nir, "nir", "the nir interpreter, on the shader as it is read"),
       clEnumValN(ExecutorKind::Dxil, "dxil", "the DXIL interpreter, on the container"),
+      clEnumValN(ExecutorKind::R600, "r600", "the R600 simulator, on the object for Cypress"),
       clEnumValN(ExecutorKind::Vulkan, "vulkan", "a Vulkan driver, on the SPIR-V"),
       clEnumValN(ExecutorKind::Vkd3d, "vkd3d",
                  "a Vulkan driver, on vkd3d's translation of the container"));
@@ -59,6 +60,8 @@ struct Flags {
       cl::desc("Use the installed Vulkan device with this in its name, not lavapipe"), ours};
   cl::opt<std::string> mesa{"mesa", cl::value_desc("PATH"),
                             cl::desc("Make DXIL with Mesa's spirv2dxil, not with Tepui"), ours};
+  cl::opt<std::string> object{"object", cl::value_desc("FILE"),
+                              cl::desc("Simulate this R600 object, and compile nothing"), ours};
 };
 } // namespace
 
@@ -140,7 +143,7 @@ static Outcome createExecutors(const Flags &flags,
                                std::vector<std::unique_ptr<Executor>> &executors) {
   TEPUI_TRY(checkFlags(flags));
   ExecutorOptions options{"",           flags.link, std::nullopt, /*isReference=*/true,
-                          flags.device, flags.mesa};
+                          flags.device, flags.mesa, flags.object};
   if (StringRef model = flags.shaderModel;
       !model.empty() &&
       (!model.consume_front("6.") || model.getAsInteger(10, options.shaderModel.emplace()) ||

@@ -2,6 +2,8 @@
 
 #include "tepui/execution/texels/Sampling.h"
 
+#include "tepui/execution/texels/Cube.h"
+
 #include <cmath>
 
 namespace tepui::execution {
@@ -100,6 +102,19 @@ private:
 };
 
 } // namespace
+
+CubePoint projectOnCube(const Vector &direction) {
+  unsigned face = selectFace(direction.data());
+  return {face, kFaces[face].fromDirection(direction.data())};
+}
+
+Vector getDirection(const CubePoint &point) {
+  const Face &face = kFaces[point.face];
+  Vector direction;
+  for (unsigned i = 0; i < 3; ++i)
+    direction[face.axis[i]] = face.sign[i] * point.place[i];
+  return direction;
+}
 
 Footprint::Footprint(const View &view, const Sampler &sampler, const Lookup &lookup)
     : view(view), sampler(sampler), lookup(lookup), format(getInfo(view.image->format)),

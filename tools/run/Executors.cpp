@@ -4,11 +4,14 @@
 
 #include "tepui/api/Compiler.h"
 #include "tepui/execution/dxil/Interpreter.h"
+#include "tepui/execution/r600/Simulator.h"
 #include "tepui/execution/vulkan/Runner.h"
 #include "tepui/execution/vulkan/Vkd3d.h"
 #include "tepui/targets/spirv/Binary.h"
 #include "tepui/tools/run/Mesa.h"
 #include "tepui/tools/run/NirSource.h"
+
+#include "llvm/Support/MemoryBuffer.h"
 
 using llvm::StringRef;
 
@@ -35,14 +38,9 @@ static DxilShader getDxilShader(const CompiledShader &compiled) {
   return shader;
 }
 
-static Outcome compile(Compiler &compiler, const Pipeline &pipeline,
-                       const ExecutorOptions &settings, bool link,
-                       std::vector<DxilShader> &shaders) {
-  CompileOptions options;
-  options.reflect = true;
-  options.dxil.patchControlPoints = pipeline.patchVertices;
-  if (settings.shaderModel)
-    options.dxil.model = tepui::dxil::ShaderModel(*settings.shaderModel);
+/// Hands `take` each shader of the pipeline, in order.
+static Outcome compile(Compiler &compiler, const Pipeline &pipeline, CompileOptions options,
+                       bool link, llvm::function_ref<void(const CompiledShader &)> take) {
   llvm::ArrayRef<Shader> rest = pipeline.shaders;
   while (!rest.empty()) {
     llvm::ArrayRef<Shader> stages = rest.take_front(link ? rest.size() : 1);
@@ -64,10 +62,44 @@ static Outcome compile(Compiler &compiler, const Pipeline &pipeline,
         return compiled.source == index &&
                compiled.stage == tepui::spirv::getStageName(spv::ExecutionModel(shader.stage));
       };
-      shaders.push_back(getDxilShader(*llvm::find_if(result.shaders, isShader)));
+      take(*llvm::find_if(result.shaders, isShader));
     }
   }
   return Outcome::pass();
+}
+
+static Outcome compile(Compiler &compiler, const Pipeline &pipeline,
+                       const ExecutorOptions &settings, bool link,
+                       std::vector<DxilShader> &shaders) {
+  CompileOptions options;
+  options.reflect = true;
+  options.dxil.patchControlPoints = pipeline.patchVertices;
+  if (settings.shaderModel)
+    options.dxil.model = tepui::dxil::ShaderModel(*settings.shaderModel);
+  return compile(compiler, pipeline, options, link,
+                 [&](const CompiledShader &shader) { shaders.push_back(getDxilShader(shader)); });
+}
+
+static R600Compiler getR600Compiler(const ExecutorOptions &options) {
+  return [path = options.object, compiler = std::make_shared<Compiler>()](
+             const Pipeline &pipeline, std::vector<std::string> &files) {
+    if (path.empty()) {
+      CompileOptions options;
+      options.target = Target::R600;
+      options.check = true;
+      return compile(*compiler, pipeline, options, /*link=*/false,
+                     [&](const CompiledShader &shader) {
+                       files.emplace_back(shader.code.begin(), shader.code.end());
+                     });
+    }
+    auto file = llvm::MemoryBuffer::getFile(path);
+    if (!file)
+      return Outcome::fail("cannot read " + path + ": " + file.getError().message());
+    if (pipeline.shaders.size() != 1)
+      return Outcome::fail("--object needs a pipeline of one shader");
+    files.push_back((*file)->getBuffer().str());
+    return Outcome::pass();
+  };
 }
 
 static DxilCompiler getDxilCompiler(const ExecutorOptions &options) {
@@ -104,6 +136,10 @@ Outcome createExecutor(ExecutorKind kind, const ExecutorOptions &options,
   }
   if (kind == ExecutorKind::Dxil) {
     executor = createDxilInterpreter(getDxilCompiler(options), limits);
+    return Outcome::pass();
+  }
+  if (kind == ExecutorKind::R600) {
+    executor = createR600Simulator(getR600Compiler(options), limits);
     return Outcome::pass();
   }
   TEPUI_TRY(createVulkanRunner(options.device, executor));

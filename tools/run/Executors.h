@@ -7,7 +7,7 @@
 
 namespace tepui::execution {
 
-enum class ExecutorKind : uint8_t { Nir, Dxil, Vulkan, Vkd3d };
+enum class ExecutorKind : uint8_t { Nir, Dxil, R600, Vulkan, Vkd3d };
 
 inline bool usesDriver(ExecutorKind kind) { return kind >= ExecutorKind::Vulkan; }
 
@@ -23,6 +23,8 @@ struct ExecutorOptions {
   std::string device;
   /// The path of spirv2dxil, if that is to make the DXIL.
   std::string mesa;
+  /// The path of an R600 object that stands for the one shader of every pipeline.
+  std::string object;
 };
 
 Outcome createExecutor(ExecutorKind kind, const ExecutorOptions &options,

@@ -1,0 +1,215 @@
+// Runs an ALU group: all slots read, then all compute, then all write.
+
+#include "tepui/execution/r600/Wave.h"
+#include "tepui/execution/texels/Cube.h"
+
+#include <cmath>
+
+namespace tepui::execution::simulator {
+
+uint32_t Wave::readConstant(const AluSource &source, const CfInstruction &cf, int32_t offset) {
+  const ConstantLock &lock = cf.locks[*source.lock()];
+  uint32_t index = source.select - kLockSelects[*source.lock()] + offset;
+  const Bound *buffer = find(machine.constantBuffers, lock.buffer, lock.index, "constant buffer");
+  if (!buffer || index >= lock.lines * kConstantsInLine)
+    return 0;
+  return loadWord(buffer->view.bytes,
+                  16 * (lock.line * kConstantsInLine + index) + 4 * source.channel);
+}
+
+/// Beyond the declared registers, a read gives R0.
+void Wave::readRelative(const AluSource &source, const CfInstruction &cf, Channel &to) {
+  for (unsigned lane : Lanes(active)) {
+    uint32_t gpr = source.select + address.words[lane];
+    const Channel &from = registers[gpr < metadata.gprs ? gpr : 0][source.channel];
+    if (source.lock())
+      to.set(lane, readConstant(source, cf, address.words[lane]));
+    else // The source program may pick an element that it has not written.
+      to.set(lane, from.words[lane]);
+  }
+  to.defined &= address.defined;
+}
+
+void Wave::read(const AluSource &source, const AluGroup &group, const CfInstruction &cf,
+                Channel &to) {
+  constexpr uint32_t kInline[] = {0, 0x3f800000, 1, ~0u, 0x3f000000};
+  unsigned select = source.select;
+  if (source.relative)
+    readRelative(source, cf, to);
+  else if (select < kRegisters)
+    to = registers[select][source.channel];
+  else if (source.lock())
+    to.fill(readConstant(source, cf, 0));
+  else if (select >= kZero && select <= kFloatHalf)
+    to.fill(kInline[select - kZero]);
+  else if (select == kLiteral)
+    to.fill(group.literals[source.channel]);
+  else if (select == kPreviousVector || select == kPreviousScalar)
+    to = previous[select == kPreviousScalar ? kTransSlot : source.channel];
+  else if (select >= kQueueA && select <= kPopQueueB)
+    to = queues[(select - kQueueA) % 2].front();
+  else if (select >= kWaveId && select <= kEngineId)
+    to.fill(select == kWaveId ? id : 0);
+  else if (select >= kParameter0) // Only interpolation reads these, by their number.
+    to.defined = 0;
+  else
+    failUnsupported("source " + std::to_string(select));
+  if (source.absolute || source.negate)
+    for (uint32_t &word : to.words)
+      word = (word & ~(uint32_t(source.absolute) << 31)) ^ uint32_t(source.negate) << 31;
+}
+
+/// Computes an instruction that looks beyond its own sources, and says whether this is one.
+bool Wave::computeAcrossSlots(const AluInstruction &alu, unsigned slot, Channel &result) {
+  auto source = [&](unsigned from, unsigned index, unsigned lane) {
+    result.defined &= operands[from][index].defined;
+    return operands[from][index].words[lane];
+  };
+  auto next = [&](unsigned lane) {
+    result.defined &= results[slot + 1].defined;
+    return results[slot + 1].words[lane];
+  };
+  bool isIeee = alu.opcode == AluOpcode::DOT4_IEEE || alu.opcode == AluOpcode::DOT_IEEE;
+  auto addProduct = [&](unsigned from, unsigned lane, uint32_t sum) {
+    return *evaluate(isIeee ? AluOpcode::MULADD_IEEE : AluOpcode::MULADD, source(from, 0, lane),
+                     source(from, 1, lane), sum);
+  };
+  auto countBelow = [&](unsigned lane, unsigned half) {
+    return llvm::popcount(source(slot, 0, lane) & uint32_t(firstLanes(lane) >> half));
+  };
+  for (unsigned lane : Lanes(active)) {
+    uint32_t &word = result.words[lane];
+    switch (alu.opcode) {
+    case AluOpcode::DOT4:
+    case AluOpcode::DOT4_IEEE:
+      word = asWord(-0.0f);
+      for (unsigned from = 0; from < 4; ++from)
+        word = addProduct(from, lane, word);
+      break;
+    case AluOpcode::DOT:
+    case AluOpcode::DOT_IEEE:
+      word = addProduct(slot, lane, next(lane));
+      break;
+    case AluOpcode::MBCNT_32HI_INT:
+      word = countBelow(lane, 32);
+      break;
+    case AluOpcode::MBCNT_32LO_ACCUM_PREV_INT:
+      word = countBelow(lane, 0) + next(lane);
+      break;
+    case AluOpcode::CUBE: {
+      // The sources are zzxy and yxzz. The results are t, s, twice the major axis, and the face.
+      CubePoint point = projectOnCube(
+          {asFloat(source(2, 0, lane)), asFloat(source(3, 0, lane)), asFloat(source(0, 0, lane))});
+      float major = (point.face % 2 ? -2 : 2) * point.place[2];
+      word = asWord(std::array{point.place[1], point.place[0], major, float(point.face)}[slot]);
+      break;
+    }
+    default:
+      return false;
+    }
+  }
+  return true;
+}
+
+void Wave::compute(const AluInstruction &alu, unsigned slot, Channel &result) {
+  const AluInfo &info = getInfo(alu.opcode);
+  const Sources &sources = operands[slot];
+  result.defined = ~LaneMask(0);
+  if (info.is(AluInfo::LocalShare))
+    return runLds(alu, sources);
+  if (info.is(AluInfo::Interpolates))
+    return interpolate(alu, slot, result);
+  if (alu.opcode == AluOpcode::SET_CF_IDX0 || alu.opcode == AluOpcode::SET_CF_IDX1) {
+    // A wave has one index, that of its first lane.
+    unsigned lane = *Lanes(getVoters(active, helpers));
+    indices[alu.opcode == AluOpcode::SET_CF_IDX1] = address.words[lane];
+    return;
+  }
+  if (alu.opcode == AluOpcode::GROUP_BARRIER || computeAcrossSlots(alu, slot, result))
+    return;
+  if (!evaluate(alu.opcode, 0, 0, 0))
+    return failUnsupported(stringifyEnum(alu.opcode));
+  for (unsigned lane : Lanes(active))
+    result.words[lane] = *evaluate(alu.opcode, sources[0].words[lane], sources[1].words[lane],
+                                   sources[2].words[lane]);
+  for (unsigned i = 0; i < info.sources; ++i)
+    result.defined &= sources[i].defined;
+  // A selection needs only the source that it picks.
+  if (active & ~result.defined && stringifyEnum(alu.opcode).starts_with("CND"))
+    for (unsigned lane : Lanes(active & sources[0].defined))
+      result.defined |=
+          sources[*evaluate(alu.opcode, sources[0].words[lane], 1, 2)].defined & laneBit(lane);
+}
+
+static void applyOutputModifiers(const AluInstruction &alu, Channel &result) {
+  if (alu.outputModifier == OutputModifier::None && !alu.clamp)
+    return;
+  for (uint32_t &word : result.words) {
+    float value = asFloat(word) * std::array{1.0f, 2.0f, 4.0f, 0.5f}[unsigned(alu.outputModifier)];
+    word = flushSubnormal(asWord(alu.clamp ? std::fmin(std::fmax(value, 0.0f), 1.0f) : value));
+  }
+}
+
+static LaneMask getZeroLanes(const Channel &channel) {
+  LaneMask lanes = 0;
+  for (auto [lane, word] : llvm::enumerate(channel.words))
+    lanes |= LaneMask(word == 0) << lane;
+  return lanes;
+}
+
+void Wave::commit(const AluInstruction &alu, const Channel &result, LaneMask lanes) {
+  const AluInfo &info = getInfo(alu.opcode);
+  if (info.is(AluInfo::Predicate) || info.is(AluInfo::Kill)) {
+    requireDefined(result, lanes, "a condition");
+    LaneMask zero = getZeroLanes(result);
+    if (alu.updatePredicate)
+      predicate = (predicate & ~lanes) | (zero & lanes);
+    if (alu.updateExecuteMask)
+      nextActive &= zero | ~lanes;
+    for (unsigned lane : Lanes(info.is(AluInfo::Kill) ? lanes & ~zero : 0)) {
+      helpers |= laneBit(lane);
+      invocations[lane].helper = true;
+    }
+  }
+  if (alu.writesRegister() && !alu.relative)
+    registers[alu.gpr][alu.channel].assign(result, lanes);
+  if (alu.writesRegister() && alu.relative) {
+    requireDefined(address, lanes, "the index of a register");
+    for (unsigned lane : Lanes(lanes))
+      if (uint32_t gpr = alu.gpr + address.words[lane]; gpr < metadata.gprs)
+        registers[gpr][alu.channel].assign(result, laneBit(lane));
+  }
+}
+
+bool Wave::runGroup(const AluGroup &group, const CfInstruction &cf) {
+  llvm::SmallVector<uint8_t, 5> slots = assignSlots(group, *machine.chip);
+  std::array<bool, 2> pops = {};
+  for (auto [alu, slot] : llvm::zip(group.instructions, slots)) {
+    for (auto [source, operand] : llvm::zip(alu.usedSources(), operands[slot])) {
+      read(source, group, cf, operand);
+      if (source.select == kPopQueueA || source.select == kPopQueueB)
+        pops[source.select - kPopQueueA] = true;
+    }
+  }
+  for (auto [queue, isPopped] : llvm::zip(queues, pops))
+    if (isPopped)
+      queue.pop_front();
+  // A chained instruction uses the slot after its own.
+  for (size_t i = slots.size(); i--;) {
+    compute(group.instructions[i], slots[i], results[slots[i]]);
+    applyOutputModifiers(group.instructions[i], results[slots[i]]);
+  }
+  const std::array<LaneMask, 4> enabled = {active, active, active & ~predicate, active & predicate};
+  bool hasBarrier = false;
+  for (auto [alu, slot] : llvm::zip(group.instructions, slots)) {
+    commit(alu, results[slot], enabled[unsigned(alu.predication)]);
+    previous[slot] = results[slot];
+    hasBarrier |= alu.opcode == AluOpcode::GROUP_BARRIER;
+  }
+  for (auto [alu, slot] : llvm::zip(group.instructions, slots))
+    if (getInfo(alu.opcode).is(AluInfo::Address))
+      address.assign(results[slot], enabled[unsigned(alu.predication)]);
+  return hasBarrier;
+}
+
+} // namespace tepui::execution::simulator

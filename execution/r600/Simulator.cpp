@@ -1,0 +1,175 @@
+// Plays the driver: loads objects, binds what their metadata asks for, and starts wavefronts.
+
+#include "tepui/execution/r600/Simulator.h"
+
+#include "tepui/execution/pipeline/SoftwareProgram.h"
+#include "tepui/execution/r600/Wave.h"
+#include "tepui/targets/r600/Check.h"
+
+#include "llvm/Support/Endian.h"
+
+namespace tepui::execution::simulator {
+namespace {
+
+/// The fetch resources of one stage, and more than a constant buffer can address.
+constexpr unsigned kResources = 176, kMaxConstantOffset = 1 << 16;
+constexpr unsigned kGlobalShareBytes = 1 << 16, kMaxScratchBytes = 1 << 17;
+
+class Runner final : public StageRunner {
+public:
+  Outcome load(llvm::StringRef file, Stage stage, uint64_t stepLimit);
+  void begin(Environment &environment) override;
+  Outcome run(llvm::MutableArrayRef<Invocation> group) override;
+  void observe(Observations &observations) const override {
+    observations.blocks += machine.instructionsRun.size();
+    observations.blocksRun += machine.instructionsRun.count();
+  }
+
+private:
+  void bind(const Binding &binding, uint32_t element);
+  llvm::SmallVector<uint32_t> getWords(const DriverConstant &constant);
+
+  Machine machine;
+  std::deque<Wave> waves;
+};
+
+class Simulator final : public Executor {
+public:
+  Simulator(R600Compiler compiler, uint64_t stepLimit)
+      : compiler(std::move(compiler)), stepLimit(stepLimit) {}
+
+  Outcome load(const Pipeline &pipeline, std::unique_ptr<execution::Program> &program) override {
+    std::vector<std::string> files;
+    TEPUI_TRY(compiler(pipeline, files));
+    std::vector<std::unique_ptr<StageRunner>> stages;
+    for (auto [file, shader] : llvm::zip_equal(files, pipeline.shaders)) {
+      auto runner = std::make_unique<Runner>();
+      TEPUI_TRY(runner->load(file, shader.stage, stepLimit));
+      stages.push_back(std::move(runner));
+    }
+    return createSoftwareProgram(std::move(stages), program);
+  }
+
+private:
+  R600Compiler compiler;
+  uint64_t stepLimit;
+};
+
+} // namespace
+
+static bool fitsSlots(const Binding &binding) {
+  auto fits = [&](std::optional<uint32_t> slot, unsigned slots) {
+    return !slot || uint64_t(*slot) + binding.count <= slots;
+  };
+  return binding.count <= kResources && fits(binding.constantBuffer, kConstantBuffers) &&
+         fits(binding.resource, kResources) && fits(binding.returnResource, kResources) &&
+         fits(binding.sampler, kSamplers) && fits(binding.rat, kRats);
+}
+
+Outcome Runner::load(llvm::StringRef file, Stage stage, uint64_t stepLimit) {
+  Object object;
+  if (llvm::Error error = readObject(file).moveInto(object))
+    return Outcome::fail(toString(std::move(error)));
+  const Metadata &metadata = machine.metadata = std::move(object.metadata);
+  machine.chip = findChip(metadata.chip);
+  if (Stage(metadata.stage) != stage)
+    return Outcome::fail("the object is of another stage");
+  if (machine.chip->generation != Generation::Evergreen ||
+      (stage != Stage::Vertex && stage < Stage::Fragment))
+    return Outcome::skip("the simulator runs Evergreen's vertex, fragment and compute shaders");
+  if (llvm::Error error = decode(object.code, *machine.chip).moveInto(machine.program))
+    return Outcome::fail(toString(std::move(error)));
+  if (llvm::Error error = check(machine.program, metadata))
+    return Outcome::fail(toString(std::move(error)));
+  if (!llvm::all_of(metadata.bindings, fitsSlots) || metadata.scratchBytes > kMaxScratchBytes)
+    return Outcome::fail("the object asks for more slots or scratch memory than the chip has");
+  info.stage = stage;
+  info.waveSize = machine.chip->waveSize;
+  info.groupSize = metadata.groupSize;
+  info.earlyFragmentTests = metadata.earlyFragmentTests;
+  info.hasQuads = stage == Stage::Fragment;
+  info.writesMemory = metadata.writesMemory;
+  machine.info = info;
+  machine.stepLimit = stepLimit;
+  machine.instructionsRun.resize(machine.program.instructions.size());
+  return Outcome::pass();
+}
+
+void Runner::bind(const Binding &binding, uint32_t element) {
+  Bound bound{&binding};
+  if (binding.kind == Binding::PushConstants)
+    bound.view.bytes = machine.pushConstants;
+  else
+    bound.view = machine.environment->resolve({binding.set, binding.binding, element});
+  bound.shape = {ImageShape::Kind(binding.shape), binding.arrayed};
+  auto place = [&](std::map<unsigned, Bound> &slots, std::optional<uint32_t> first) {
+    if (first)
+      slots[*first + element] = bound;
+  };
+  place(machine.constantBuffers, binding.constantBuffer);
+  place(machine.resources, binding.resource);
+  place(machine.samplers, binding.sampler);
+  place(machine.rats, binding.rat);
+  bound.isReturnBuffer = binding.rat.has_value();
+  place(machine.resources, binding.returnResource);
+}
+
+llvm::SmallVector<uint32_t> Runner::getWords(const DriverConstant &constant) {
+  const Draw *draw = machine.environment->draw;
+  const Dispatch *dispatch = machine.environment->dispatch;
+  switch (constant.kind) {
+  case DriverConstant::GroupSize:
+    return llvm::SmallVector<uint32_t>(llvm::ArrayRef(info.groupSize));
+  case DriverConstant::GroupCount:
+    return llvm::SmallVector<uint32_t>(dispatch ? dispatch->groups : llvm::ArrayRef<uint32_t>());
+  case DriverConstant::FirstVertex:
+    return {draw ? draw->firstVertex : 0};
+  case DriverConstant::BaseInstance:
+    return {draw ? draw->firstInstance : 0};
+  case DriverConstant::CubeCount: {
+    auto found = machine.resources.find(constant.resource);
+    const Image *image = found == machine.resources.end() ? nullptr : found->second.view.image;
+    return {image ? image->layers / 6 : 0};
+  }
+  case DriverConstant::SamplePositions:
+    return {asWord(0.5), asWord(0.5), 0, 0};
+  default:
+    return {0};
+  }
+}
+
+void Runner::begin(Environment &environment) {
+  machine.environment = &environment;
+  machine.pushConstants = environment.command.bindings.pushConstants;
+  machine.globalShare.assign(kGlobalShareBytes, 0);
+  for (const Binding &binding : machine.metadata.bindings)
+    for (uint32_t element = 0; element < binding.count; ++element)
+      bind(binding, element);
+  Bytes &bytes = machine.driverConstants;
+  for (const DriverConstant &constant : machine.metadata.driverConstants) {
+    for (auto [i, word] : llvm::enumerate(getWords(constant))) {
+      size_t offset = constant.offset % kMaxConstantOffset + 4 * i;
+      bytes.resize(std::max(bytes.size(), offset + 4));
+      llvm::support::endian::write32le(&bytes[offset], word);
+    }
+  }
+  static const Binding kConstants;
+  Bound bound{&kConstants};
+  bound.view.bytes = bytes;
+  machine.constantBuffers[kDriverConstantBuffer] = machine.resources[kDriverConstantBuffer] = bound;
+}
+
+Outcome Runner::run(llvm::MutableArrayRef<Invocation> group) {
+  machine.localShare.assign(machine.metadata.ldsBytes, kUnwrittenByte);
+  machine.wavesStarted = 0;
+  if (runWaves(waves, machine, group))
+    return Outcome::pass();
+  return Outcome::fail(std::exchange(machine.failure, {}));
+}
+
+} // namespace tepui::execution::simulator
+
+std::unique_ptr<tepui::execution::Executor>
+tepui::execution::createR600Simulator(R600Compiler compiler, InterpreterOptions options) {
+  return std::make_unique<simulator::Simulator>(std::move(compiler), options.stepLimit);
+}

@@ -1,0 +1,178 @@
+// The state of a wavefront, and what the wavefronts of one shader share.
+
+#ifndef TEPUI_EXECUTION_R600_WAVE_H
+#define TEPUI_EXECUTION_R600_WAVE_H
+
+#include "tepui/execution/pipeline/Schedule.h"
+#include "tepui/execution/pipeline/Stage.h"
+#include "tepui/execution/texels/Sampling.h"
+#include "tepui/targets/r600/Encoding.h"
+#include "tepui/targets/r600/Object.h"
+
+namespace tepui::execution::simulator {
+
+using namespace r600;
+
+/// One word in each lane.
+struct Channel {
+  void set(unsigned lane, uint32_t word, bool isDefined = true) {
+    words[lane] = word;
+    defined = (defined & ~laneBit(lane)) | LaneMask(isDefined) << lane;
+  }
+  void fill(uint32_t word) {
+    words.fill(word);
+    defined = ~LaneMask(0);
+  }
+  void assign(const Channel &other, LaneMask lanes) {
+    for (unsigned lane : Lanes(lanes))
+      words[lane] = other.words[lane];
+    defined = (defined & ~lanes) | (other.defined & lanes);
+  }
+
+  std::array<uint32_t, kMaxWaveSize> words = {};
+  /// The other lanes have what was never written, or was computed from that.
+  LaneMask defined = 0;
+};
+using Register = std::array<Channel, 4>;
+
+/// What a driver has bound to one slot of the hardware.
+struct Bound {
+  const Binding *binding = nullptr;
+  View view;
+  ImageShape shape;
+  bool isReturnBuffer = false;
+};
+
+struct Machine {
+  Metadata metadata;
+  const Chip *chip = nullptr;
+  r600::Program program;
+  StageInfo info;
+  uint64_t stepLimit = 0;
+  llvm::BitVector instructionsRun;
+
+  Environment *environment = nullptr;
+  Bytes pushConstants, driverConstants, localShare, globalShare;
+  std::map<unsigned, Bound> constantBuffers, resources, samplers, rats;
+  uint32_t wavesStarted = 0;
+  std::string failure;
+};
+
+Texel getTexel(const Register &gpr, unsigned lane);
+/// The hardware has the layer or the face in z, whatever the shape.
+TexelAddress getAddress(ImageShape shape, const Texel &coordinates);
+
+/// The word at a byte of some memory. Beyond its end it is zero.
+uint32_t loadWord(llvm::ArrayRef<uint8_t> memory, uint64_t address);
+
+/// The result of an instruction that depends on its own sources alone, if this is one.
+std::optional<uint32_t> evaluate(AluOpcode opcode, uint32_t a, uint32_t b, uint32_t c);
+
+class Wave {
+public:
+  explicit Wave(Machine &machine) : machine(machine), metadata(machine.metadata) {}
+  void start(llvm::MutableArrayRef<Invocation> invocations);
+  WaveStatus resume();
+
+private:
+  using Sources = std::array<Channel, 3>;
+  struct Frame {
+    LaneMask entered = 0;
+    bool isLoop = false;
+    LaneMask broken = 0, continued = 0;
+  };
+  struct Returned {
+    std::array<uint8_t, kMaxTexelBytes> bytes = {};
+    Format format = Format::R32_UINT;
+    bool isInRange = false;
+  };
+
+  // Wave.cpp
+  void fail(const llvm::Twine &reason);
+  void failUnsupported(llvm::StringRef name) { fail("the simulator does not model " + name); }
+  void requireDefined(const Channel &channel, LaneMask lanes, llvm::StringRef use);
+  Channel select(unsigned gpr, uint8_t swizzle) const;
+  /// Adds the index register. Null if nothing is bound there.
+  const Bound *find(const std::map<unsigned, Bound> &slots, unsigned slot, IndexMode mode,
+                    llvm::StringRef kind);
+  LaneMask getLanes(const CfInstruction &cf) const;
+  Frame *findLoop();
+  LaneMask getParked();
+  void pop(unsigned count);
+  void leaveIteration(LaneMask lanes, bool breaks);
+  void finishAluClause(const CfInstruction &cf);
+  void runCf(const CfInstruction &cf);
+
+  // Alu.cpp
+  void read(const AluSource &source, const AluGroup &group, const CfInstruction &cf, Channel &to);
+  void readRelative(const AluSource &source, const CfInstruction &cf, Channel &to);
+  uint32_t readConstant(const AluSource &source, const CfInstruction &cf, int32_t offset);
+  bool computeAcrossSlots(const AluInstruction &alu, unsigned slot, Channel &result);
+  void compute(const AluInstruction &alu, unsigned slot, Channel &result);
+  void commit(const AluInstruction &alu, const Channel &result, LaneMask lanes);
+  /// Returns whether it has a barrier.
+  bool runGroup(const AluGroup &group, const CfInstruction &cf);
+
+  // Fetch.cpp
+  void runFetch(const FetchInstruction &fetch, LaneMask lanes);
+  void fetchBuffer(const FetchInstruction &fetch, const Register &source, LaneMask lanes,
+                   Register &result);
+  void fetchTexture(const FetchInstruction &fetch, const Register &source, LaneMask lanes,
+                    Register &result);
+  Lookup getLookup(const FetchInstruction &fetch, const Bound &image, const Register &source,
+                   unsigned lane) const;
+
+  // Memory.cpp
+  void runLds(const AluInstruction &alu, const Sources &sources);
+  void runGds(const FetchInstruction &fetch, const Register &source, LaneMask lanes,
+              Register &result);
+  void runRat(const Export &output, LaneMask lanes);
+  Register *findScratch(unsigned base, unsigned size, const Channel *index, unsigned lane);
+  void writeScratch(const Export &output, LaneMask lanes);
+  void readScratch(const FetchInstruction &fetch, const Register &source, LaneMask lanes,
+                   Register &result);
+  void acknowledge();
+
+  // Stages.cpp
+  void loadInputs();
+  void loadFragmentInputs();
+  void fetchAttributes();
+  uint32_t readParameter(unsigned parameter, unsigned channel, unsigned vertex,
+                         unsigned lane) const;
+  void interpolate(const AluInstruction &alu, unsigned slot, Channel &result);
+  std::optional<uint32_t> findOutputWord(Export::Type type, unsigned index, unsigned channel) const;
+  void runExport(const Export &output);
+
+  Machine &machine;
+  const Metadata &metadata;
+  llvm::MutableArrayRef<Invocation> invocations;
+  uint32_t id = 0;
+  uint64_t steps = 0;
+  /// The control-flow instruction, and the group of its clause at which a barrier has stopped.
+  size_t position = 0, nextGroup = 0;
+
+  std::vector<Register> registers;
+  LaneMask active = 0, helpers = 0, predicate = 0;
+  /// What the ALU clause leaves of `active`.
+  LaneMask nextActive = 0;
+  std::vector<Frame> stack;
+
+  /// These three are by slot, for the group that is running.
+  std::array<Sources, 5> operands;
+  std::array<Channel, 5> results, previous;
+  Channel address;
+  std::array<std::optional<uint32_t>, 2> indices;
+  std::array<std::deque<Channel>, 2> queues;
+
+  std::array<Register, 2> gradients;
+  Register textureOffsets;
+  std::vector<Register> scratch;
+  /// The lanes whose last write of each element has not been waited for, or never can be.
+  std::map<Register *, LaneMask> scratchInFlight, scratchUnacknowledged;
+  /// By RAT and return address.
+  std::map<std::pair<unsigned, uint32_t>, Returned> returned, returnsInFlight;
+};
+
+} // namespace tepui::execution::simulator
+
+#endif // TEPUI_EXECUTION_R600_WAVE_H
