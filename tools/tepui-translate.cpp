@@ -2,13 +2,16 @@
 
 #include "tepui/api/Registration.h"
 #include "tepui/targets/dxil/Export.h"
+#include "tepui/targets/r600/Encoding.h"
 #include "tepui/targets/r600/Export.h"
+#include "tepui/targets/r600/Object.h"
 #include "tepui/targets/spirv/Import.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Tools/mlir-translate/MlirTranslateMain.h"
 #include "mlir/Tools/mlir-translate/Translation.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/EndianStream.h"
 #include "llvm/Support/SourceMgr.h"
 
 using namespace mlir;
@@ -29,6 +32,35 @@ static LogicalResult exportOne(ModuleOp module, StringRef file, raw_ostream &out
     return failure();
   output << bytes;
   return success();
+}
+
+/// Decodes an object or bare words, and prints the listing or the words that the encoder gives.
+static llvm::Error rewriteR600(StringRef bytes, StringRef chipName, bool lists,
+                               raw_ostream &output) {
+  r600::Object object;
+  object.metadata.chip = chipName;
+  bool isObject = bytes.starts_with("\177ELF");
+  if (llvm::Error error = isObject ? r600::readObject(bytes).moveInto(object)
+                                   : r600::readWords(bytes).moveInto(object.code))
+    return error;
+  const r600::Chip *chip = r600::findChip(object.metadata.chip);
+  if (!chip)
+    return llvm::createStringError("there is no chip '" + chipName + "'");
+  r600::Program program;
+  if (llvm::Error error = r600::decode(object.code, *chip).moveInto(program))
+    return error;
+  if (!lists) {
+    if (llvm::Error error = r600::encode(program, *chip).moveInto(object.code))
+      return error;
+    llvm::support::endian::write_array(output, ArrayRef(object.code), llvm::endianness::little);
+    return llvm::Error::success();
+  }
+  if (isObject) {
+    r600::printMetadata(object.metadata, output << "; ");
+    output << '\n';
+  }
+  r600::printListing(program, *chip, output);
+  return llvm::Error::success();
 }
 
 int main(int argc, char **argv) {
@@ -63,6 +95,24 @@ int main(int argc, char **argv) {
         });
       },
       registerDialects);
+
+  llvm::cl::opt<std::string> chip("chip", llvm::cl::init("cypress"),
+                                  llvm::cl::desc("The chip of R600 code that is not in an object"));
+  auto translateR600 = [&](bool lists) {
+    return [&chip, lists](const std::shared_ptr<llvm::SourceMgr> &sources, raw_ostream &output,
+                          MLIRContext *context) -> LogicalResult {
+      const llvm::MemoryBuffer *input = sources->getMemoryBuffer(sources->getMainFileID());
+      llvm::Error error = rewriteR600(input->getBuffer(), chip, lists, output);
+      if (!error)
+        return success();
+      return emitError(UnknownLoc::get(context))
+             << input->getBufferIdentifier() << ": " << toString(std::move(error));
+    };
+  };
+  TranslateRegistration disassembleR600(
+      "disassemble-r600", "List an R600 object, or bare machine words", translateR600(true));
+  TranslateRegistration reencodeR600("reencode-r600", "Decode R600 code, and write its words again",
+                                     translateR600(false));
 
   return failed(mlirTranslateMain(argc, argv, "Tepui's translator"));
 }

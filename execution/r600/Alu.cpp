@@ -194,14 +194,13 @@ bool Wave::runGroup(const AluGroup &group, const CfInstruction &cf) {
   for (auto [queue, isPopped] : llvm::zip(queues, pops))
     if (isPopped)
       queue.pop_front();
-  // A chained instruction uses the slot after its own.
-  for (size_t i = slots.size(); i--;) {
+  // A chained instruction uses the slot after its own, as it is before its output modifiers.
+  for (size_t i = slots.size(); i--;)
     compute(group.instructions[i], slots[i], results[slots[i]]);
-    applyOutputModifiers(group.instructions[i], results[slots[i]]);
-  }
   const std::array<LaneMask, 4> enabled = {active, active, active & ~predicate, active & predicate};
   bool hasBarrier = false;
   for (auto [alu, slot] : llvm::zip(group.instructions, slots)) {
+    applyOutputModifiers(alu, results[slot]);
     commit(alu, results[slot], enabled[unsigned(alu.predication)]);
     previous[slot] = results[slot];
     hasBarrier |= alu.opcode == AluOpcode::GROUP_BARRIER;

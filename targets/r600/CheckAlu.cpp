@@ -17,7 +17,6 @@ struct ClauseChecker {
   void checkGroup(const AluGroup &group);
   void checkSlot(const AluInstruction &alu, unsigned slot);
   void checkSource(const AluSource &source);
-  void checkRegister(unsigned gpr, bool relative);
   void checkReadPorts();
   void trackQueues();
 
@@ -56,14 +55,11 @@ void ClauseChecker::checkSlot(const AluInstruction &alu, unsigned slot) {
                    name + " needs bank swizzle 5");
 }
 
-void ClauseChecker::checkRegister(unsigned gpr, bool relative) {
-  findings.require(gpr < metadata.gprs || (gpr >= kFirstClauseTemporary && !relative),
-                   "R" + Twine(gpr) + " is beyond the declared registers");
-}
-
 void ClauseChecker::checkSource(const AluSource &source) {
   if (source.select < kRegisters) {
-    checkRegister(source.select, source.relative);
+    findings.require(source.select < metadata.gprs ||
+                         (source.select >= kFirstClauseTemporary && !source.relative),
+                     "R" + Twine(source.select) + " is beyond the declared registers");
   } else if (std::optional<unsigned> lock = source.lock()) {
     findings.require(unsigned(source.select - kLockSelects[*lock]) <
                          cf.locks[*lock].lines * kConstantsInLine,
@@ -166,8 +162,9 @@ void ClauseChecker::checkGroup(const AluGroup &group) {
     }
     findings.require(!needsAddress || hasAddress,
                      "no earlier group of the clause loads the address register");
-    if (alu->writesRegister()) {
-      checkRegister(alu->gpr, alu->relative);
+    // The hardware drops a write beyond the declared registers, which Mesa uses to discard a
+    // result.
+    if (alu->writesRegister() && (alu->gpr < metadata.gprs || alu->gpr >= kFirstClauseTemporary)) {
       findings.require(alu->predication != Predication::Off ||
                            written.insert((alu->gpr * 4 + alu->channel) * 2 + alu->relative).second,
                        "two slots write the same channel of a register");
