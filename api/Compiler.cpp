@@ -240,7 +240,7 @@ struct Compiler::Session {
 struct Compiler::Imported::State {
   std::string bytes;
   Source source;
-  /// The units belong to this session, and are read again when the compiler has a new one.
+  /// The units belong to `session`, and are read again when the compiler has a new one.
   std::shared_ptr<Session> session;
   SmallVector<Unit, 1> units;
   /// What was asked for. None after an error, so that the next compile reports it too.

@@ -38,6 +38,7 @@ def _vkd3d_impl(ctx):
 
 _vkd3d = repository_rule(implementation = _vkd3d_impl)
 
+# buildifier: disable=unnamed-macro
 def tepui_repositories():
     """Declares @llvm, with its C++ toolchain, @khronos, and @vkd3d, which may be empty."""
     _vkd3d(name = "vkd3d")
