@@ -443,7 +443,6 @@ def : Cf<"ALU_CONTINUE", "Alu", [0x0D, 0x0D, 0x0D, -1]>;
 def : Cf<"ALU_BREAK", "Alu", [0x0E, 0x0E, 0x0E, -1]>;
 def : Cf<"ALU_VALID_PIXEL_MODE", "Alu", [-1, -1, -1, 0x0E]>;
 def : Cf<"ALU_ELSE_AFTER", "Alu", [0x0F, 0x0F, 0x0F, 0x0F]>;
-def : Cf<"CF_NATIVE", "Plain", [0x00, 0x00, 0x00, 0x00]>;
 
 // What a RAT export does. With _RTN, the old value goes to the return buffer.
 def : Rat<"NOP", 0>;
