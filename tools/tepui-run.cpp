@@ -91,7 +91,8 @@ static Outcome compareModule(StringRef path, const Flags &flags, Executor &refer
   TEPUI_TRY(readModule(path, shader.spirv));
   std::vector<spirv::EntryPoint> entryPoints = spirv::getEntryPoints(shader.spirv);
   CompareOptions options{flags.seed, flags.seeds, flags.subgroupSize,
-                         llvm::any_of(flags.compared, usesDriver)};
+                         llvm::any_of(flags.compared, usesDriver),
+                         llvm::is_contained(flags.compared, ExecutorKind::R600)};
   // Lavapipe has subgroups of no other size.
   if (options.portable && !options.subgroupSize)
     options.subgroupSize = 8;

@@ -62,7 +62,7 @@ Outcome Comparison::dropIllConditioned(uint32_t seed, Results &expected,
   for (uint32_t nudge = 1; nudge <= nudges && !differences.empty(); ++nudge) {
     Trial trial;
     Results nudged;
-    TEPUI_TRY(subject.makeTrial({seed, nudge, options.portable}, trial));
+    TEPUI_TRY(subject.makeTrial({seed, nudge, options.portable, options.projectsCubes}, trial));
     if (!runTrial(trial, *reference, /*reverseOrder=*/false, nudged).passed())
       continue;
     llvm::erase_if(differences, [&](Position position) {
@@ -95,7 +95,7 @@ void Comparison::count(const Results &agreed) {
 Outcome Comparison::runSeed(uint32_t seed) {
   Trial trial;
   Results expected, actual;
-  TEPUI_TRY(subject.makeTrial({seed, 0, options.portable}, trial));
+  TEPUI_TRY(subject.makeTrial({seed, 0, options.portable, options.projectsCubes}, trial));
   if (Outcome outcome = runTrial(trial, *reference, /*reverseOrder=*/false, expected);
       !outcome.passed()) {
     endlessStyles.insert(getStyle(seed));

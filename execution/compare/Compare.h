@@ -15,6 +15,8 @@ struct CompareOptions {
   uint32_t subgroupSize = 0;
   /// Set if an executor is a driver, whose choice of mip level need not be exact.
   bool portable = false;
+  /// Set if an executor finds the mip level of a cube from places on its faces, as R600 does.
+  bool projectsCubes = false;
 };
 
 /// Fails with the first difference that the reference cannot explain: by a race, by something

@@ -215,7 +215,10 @@ void Generator::addSampler(const spirv::Variable &variable, Descriptor &descript
   if (variable.comparesDepth)
     sampler.compare = CompareOp::Less;
   // Vulkan lets a driver approximate the level of detail that follows from derivatives.
-  if (options.portable && module.stage == Stage::Fragment)
+  bool hasCube = llvm::any_of(module.variables, [](const spirv::Variable &other) {
+    return other.used && other.type->withoutArrays().image.dim == spv::Dim::Cube;
+  });
+  if ((options.portable || (options.projectsCubes && hasCube)) && module.stage == Stage::Fragment)
     sampler.minLod = sampler.maxLod = options.seed % 2;
 }
 

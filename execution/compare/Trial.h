@@ -40,6 +40,8 @@ struct TrialOptions {
   uint32_t nudge = 0;
   /// Keeps to what Vulkan defines closely, for a comparison with a driver.
   bool portable = false;
+  /// Fixes the mip level in a fragment shader that has a cube.
+  bool projectsCubes = false;
 };
 
 /// Seeds of one style draw their numbers from the same ranges.

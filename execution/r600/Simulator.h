@@ -1,4 +1,4 @@
-// Runs R600 machine code from its ELF file. See docs/r600-machine.md.
+// Runs R600 machine code from its ELF file. See docs/r600-simulator.md.
 
 #ifndef TEPUI_EXECUTION_R600_SIMULATOR_H
 #define TEPUI_EXECUTION_R600_SIMULATOR_H

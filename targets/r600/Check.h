@@ -9,7 +9,7 @@
 
 namespace tepui::r600 {
 
-/// Finds the first rule of docs/r600-machine.md that the program breaks, or the first operand
+/// Finds the first rule of docs/r600-simulator.md that the program breaks, or the first operand
 /// whose register does not hold its `ValueId` on every path. The metadata must name a known chip.
 llvm::Error check(const Program &program, const Metadata &metadata);
 
