@@ -107,7 +107,7 @@ private:
       Operation *op = value.getDefiningOp();
       auto alu = dyn_cast_or_null<AluOp>(op);
       // An instruction with three sources writes even what no register need hold.
-      if (isState(value) || isa_and_nonnull<UndefOp>(op) ||
+      if (!liveness.needsPlace(id) ||
           (alu && !liveness.isRead(id) && getInfo(alu.getInstruction().getAlu()).hasModifiers()))
         continue;
       Tenant &tenant = tenants[ties[id]];

@@ -20,6 +20,12 @@ Id Liveness::add(Value value) {
   return values.size() - 1;
 }
 
+bool Liveness::needsPlace(Id id) const {
+  Value value = getValue(id);
+  Operation *op = value.getDefiningOp();
+  return op && isInstruction(op) ? !isState(value) : isRead(id) && !isa_and_nonnull<UndefOp>(op);
+}
+
 void Liveness::addUse(Value value) {
   uint32_t &last = values[getId(value)].lastUse;
   uses.push_back({position, scope, last});

@@ -33,6 +33,8 @@ public:
   llvm::SmallVector<Segment, 2> getRange(Id id) const;
   /// Whether anything reads the value from its register.
   bool isRead(Id id) const { return values[id].lastUse; }
+  /// False for state, for what is undefined, and for a merge that nothing reads.
+  bool needsPlace(Id id) const;
   /// Where the ALU clause that defines the value ends, or 0.
   uint32_t getClauseEnd(Id id) const { return clauseEnds[values[id].clause]; }
 

@@ -24,7 +24,7 @@ static std::vector<Candidate> listWebs(ShaderOp shader) {
   llvm::DenseMap<Id, size_t> byWeb;
   for (Id id = 0; id < liveness.size(); ++id) {
     Value value = liveness.getValue(id);
-    if (isState(value) || value.getDefiningOp<UndefOp>())
+    if (!liveness.needsPlace(id))
       continue;
     SmallVector<Segment, 2> range = liveness.getRange(id);
     auto [entry, isNew] = byWeb.try_emplace(webs.getWeb(webs.getId(value)), candidates.size());

@@ -1,0 +1,27 @@
+// RUN: tepui-opt %s --r600-optimize | FileCheck %s
+
+r600.shader <{stage = "fragment"}> {
+  // CHECK: %[[IN:.*]]:2 = r600.input() mask 3
+  %in:3 = r600.input() mask 7
+  // CHECK-NEXT: %[[FUSED:.*]] = r600.alu MULADD_IEEE(neg %[[IN]]#0, %[[IN]]#1, 3.0) clamp 1
+  %product = r600.alu MUL_IEEE(%in#0, %in#1)
+  %sum = r600.alu ADD(3.0, neg %product)
+  %clamped = r600.alu MOV(%sum) clamp 1
+
+  // Three sources have no absolute value.
+  // CHECK-NEXT: MUL_IEEE(abs
+  // CHECK-NEXT: %[[APART:.*]] = r600.alu ADD(
+  %size = r600.alu MUL_IEEE(abs %in#0, %in#1)
+  %apart = r600.alu ADD(%size, 3.0)
+
+  // CHECK-NEXT: %[[X:.*]] = r600.alu INTERP_X(%[[IN]]#1, param[0]x, %[[IN]]#0, param[0]y) mask 1
+  // CHECK-NEXT: %[[BLUE:.*]] = r600.fetch SAMPLE(%[[X]], _, _, _) mask 4
+  %uv:2 = r600.alu INTERP_XY(%in#1, param[0]x, %in#0, param[0]y, %in#1, param[0]z, %in#0, param[0]w) mask 3
+  %texel:4 = r600.fetch SAMPLE(%uv#0, _, _, _) mask 15
+  %unused = r600.alu SIN(%in#2)
+
+  // CHECK-NEXT: KILLGT
+  // CHECK-NEXT: r600.export(%[[FUSED]], %[[APART]], %[[BLUE]], _)
+  r600.alu KILLGT(%in#0, 0)
+  r600.export(%clamped, %apart, %texel#2, _)
+}
