@@ -317,8 +317,7 @@ private:
       e.lacks("writable multisampled images");
     else if (isa<nir::AtomicMemOp, nir::ImageAtomicOp>(op) && op->getResult(0).getType().isF32())
       e.lacks("atomic arithmetic on floats");
-    else if (mode == nir::Mode::Global || isa<nir::PtrCastOp>(op))
-      e.lacks("buffer addresses");
+
     else if (mode == nir::Mode::Uniform || mode == nir::Mode::AtomicCounter)
       e.isUnsupported("OpenGL's loose uniforms and atomic counters are");
     else

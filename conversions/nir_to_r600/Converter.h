@@ -143,6 +143,7 @@ private:
   /// By semantic, or by colour target.
   std::map<uint32_t, Vector> outputs;
   Vector position, extras;
+  llvm::SmallVector<std::pair<Vector, mlir::Operation *>, 8> exported;
 };
 
 /// The colour targets come before the RATs of a fragment shader.

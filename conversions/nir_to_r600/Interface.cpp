@@ -325,7 +325,14 @@ void Interface::store(nir::StoreIoOp op) {
 void Interface::emitExport(ExportTarget target, uint32_t base, const Vector &vector) {
   Instruction instruction;
   instruction.target = target, instruction.base = base;
-  emitter.create<ExportOp>(instruction, {}, vector);
+  // An equal vector shares the moves that it may need.
+  auto isEqual = [](const Arg &a, const Arg &b) {
+    return a.value == b.value && !std::memcmp(&a, &b, sizeof(Source));
+  };
+  auto *same =
+      llvm::find_if(exported, [&](auto &one) { return llvm::equal(one.first, vector, isEqual); });
+  Args args = same == exported.end() ? Args(ArrayRef(vector)) : getArgs(same->second);
+  exported.push_back({vector, emitter.create<ExportOp>(instruction, {}, args)});
 }
 
 static bool isWritten(ArrayRef<Arg> vector) {

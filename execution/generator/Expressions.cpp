@@ -39,7 +39,12 @@ Value Expressions::constant(Type type, uint64_t bits) {
 Value Expressions::apply(Alu opcode, ArrayRef<Value> args, Type type) {
   type = type ? type : nir::inferType(opcode, args);
   bool onFloats = nir::isFloat(type) || nir::isFloat(args[0].getType());
-  return create<nir::AluOp>(opcode, type, args, onFloats ? floatFlags : nir::AluFlags::None);
+  SmallVector<Value> operands(args);
+  if (avoidsSubnormals && floatFlags == nir::AluFlags::Exact && opcode != Alu::Select &&
+      opcode != Alu::Bitcast)
+    for (Value &operand : operands)
+      operand = withoutSubnormal(operand);
+  return create<nir::AluOp>(opcode, type, operands, onFloats ? floatFlags : nir::AluFlags::None);
 }
 
 Value Expressions::extract(Value value, unsigned index) {
@@ -52,6 +57,16 @@ Type Expressions::pickScalarType() { return random.pick(scalarTypes); }
 Type Expressions::pickType() {
   Type scalar = pickScalarType();
   return nir::getVectorType(scalar, random.pick({1, 1, 1, 1, 2, 3, 4}));
+}
+
+Value Expressions::withoutSubnormal(Value value) {
+  if (!nir::isFloat(value.getType()))
+    return value;
+  Type words = nir::getVectorType(builder.getI32Type(), nir::getNumComponents(value.getType()));
+  Value exponent =
+      apply(Alu::IAnd, {apply(Alu::Bitcast, value, words), constant(words, 0x7f800000)});
+  return apply(Alu::Select, {apply(Alu::IEq, {exponent, constant(words, 0)}),
+                             constant(value.getType(), 0), value});
 }
 
 Value Expressions::withoutNan(Value value) {

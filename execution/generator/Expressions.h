@@ -19,6 +19,9 @@ class Expressions {
 public:
   Expressions(mlir::MLIRContext &context, Random &random);
 
+  /// Takes away the types of other widths than 1 and 32, and keeps subnormals from arithmetic.
+  void keepBasicTypes() { scalarTypes.resize(4), avoidsSubnormals = true; }
+
   /// Adds a compute shader, and builds in it from then on.
   void startShader(mlir::ModuleOp module, int32_t groupSize);
 
@@ -52,6 +55,7 @@ public:
 
 private:
   mlir::Value convert(mlir::Value scalar, mlir::Type to);
+  mlir::Value withoutSubnormal(mlir::Value value);
   mlir::Value computeInteger(mlir::Type type);
   mlir::Value computeExactFloat(mlir::Type type);
   mlir::Value computeSmallFloat(mlir::Type type, unsigned depth);
@@ -59,6 +63,7 @@ private:
   Random &random;
   /// Each program has some of the scalar types.
   std::vector<mlir::Type> scalarTypes;
+  bool avoidsSubnormals = false;
   nir::AluFlags floatFlags = nir::AluFlags::Exact;
 };
 

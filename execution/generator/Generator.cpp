@@ -22,7 +22,7 @@ constexpr unsigned kMaxDepth = 4, kChecksums = 4;
 class Generator : Expressions {
 public:
   Generator(MLIRContext &context, Random &random) : Expressions(context, random), random(random) {}
-  void generate(ModuleOp module);
+  void generate(ModuleOp module, bool isBasic);
 
 private:
   /// What `nir.break` and `nir.continue` can name.
@@ -446,10 +446,14 @@ void Generator::addStatements(unsigned count) {
   }
 }
 
-void Generator::generate(ModuleOp module) {
+void Generator::generate(ModuleOp module, bool isBasic) {
   groupSize = random.pick({5, 8, 12});
-  usesSubgroups = random.oneIn(3);
+  usesSubgroups = random.oneIn(3) && !isBasic;
   startShader(module, groupSize);
+  if (isBasic) {
+    keepBasicTypes();
+    cast<nir::ShaderOp>(module.getBody()->back()).setFlags(nir::ShaderFlags::None);
+  }
   declareMemory();
   for (unsigned count = random.below(3); count--;)
     addFunction();
@@ -471,12 +475,20 @@ void Generator::generate(ModuleOp module) {
   create<nir::ReturnOp>(ValueRange());
 }
 
-OwningOpRef<ModuleOp> generateProgram(MLIRContext &context, uint64_t seed) {
+static OwningOpRef<ModuleOp> generate(MLIRContext &context, uint64_t seed, bool isBasic) {
 
   OwningOpRef<ModuleOp> module = ModuleOp::create(UnknownLoc::get(&context));
   Random random(seed);
-  Generator(context, random).generate(*module);
+  Generator(context, random).generate(*module, isBasic);
   return module;
+}
+
+OwningOpRef<ModuleOp> generateProgram(MLIRContext &context, uint64_t seed) {
+  return generate(context, seed, /*isBasic=*/false);
+}
+
+OwningOpRef<ModuleOp> generateBasicProgram(MLIRContext &context, uint64_t seed) {
+  return generate(context, seed, /*isBasic=*/true);
 }
 
 } // namespace tepui::execution

@@ -42,19 +42,11 @@ static bool lowerStore(nir::Builder &b, nir::StoreMemOp op) {
 
 static Value lowerAtomic(nir::Builder &b, nir::AtomicMemOp op) {
   using O = AluOpcode;
-  // By nir::Atomic: with the old value, and without.
-  static constexpr O kOpcodes[][2] = {{O::LDS_OR_RET, O::LDS_OR},
-                                      {O::LDS_XCHG_RET, O::LDS_WRITE},
-                                      {O::LDS_XCHG_RET, O::LDS_WRITE},
-                                      {O::LDS_CMP_XCHG_RET, O::LDS_CMP_STORE},
-                                      {O::LDS_ADD_RET, O::LDS_ADD},
-                                      {O::LDS_MIN_INT_RET, O::LDS_MIN_INT},
-                                      {O::LDS_MAX_INT_RET, O::LDS_MAX_INT},
-                                      {O::LDS_MIN_UINT_RET, O::LDS_MIN_UINT},
-                                      {O::LDS_MAX_UINT_RET, O::LDS_MAX_UINT},
-                                      {O::LDS_AND_RET, O::LDS_AND},
-                                      {O::LDS_OR_RET, O::LDS_OR},
-                                      {O::LDS_XOR_RET, O::LDS_XOR}};
+  // By nir::Atomic.
+  static constexpr O kOpcodes[] = {O::LDS_OR_RET,       O::LDS_XCHG_RET,     O::LDS_XCHG_RET,
+                                   O::LDS_CMP_XCHG_RET, O::LDS_ADD_RET,      O::LDS_MIN_INT_RET,
+                                   O::LDS_MAX_INT_RET,  O::LDS_MIN_UINT_RET, O::LDS_MAX_UINT_RET,
+                                   O::LDS_AND_RET,      O::LDS_OR_RET,       O::LDS_XOR_RET};
   if (op.getMode() != nir::Mode::Shared || !hasWords(op.getType()) || op.getKind() > Atomic::Ixor)
     return nullptr;
   // The expected value comes before the new one.
@@ -62,10 +54,7 @@ static Value lowerAtomic(nir::Builder &b, nir::AtomicMemOp op) {
   llvm::append_range(args, llvm::reverse(op.getData()));
   if (op.getKind() == Atomic::Load)
     args.push_back(b.i32(0));
-  if (!op->use_empty())
-    return exchange(b, kOpcodes[unsigned(op.getKind())][0], op.getType(), args);
-  emit<AluOp>(b, kOpcodes[unsigned(op.getKind())][1], {}, args);
-  return b.undef(op.getType());
+  return exchange(b, kOpcodes[unsigned(op.getKind())], op.getType(), args);
 }
 
 void populateLowerLdsPatterns(RewritePatternSet &patterns) {

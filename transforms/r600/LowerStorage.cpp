@@ -48,28 +48,17 @@ static Value emitRat(nir::Builder &b, RatOpcode opcode, Args data, ArrayRef<Arg>
 template <typename Op>
 static Value lowerAtomic(nir::Builder &b, Op op, ArrayRef<Arg> address, Value descriptor) {
   using O = RatOpcode;
-  // By nir::Atomic: with the old value, and without.
-  static constexpr O kOpcodes[][2] = {
-      {O::OR_RTN, O::OR},
-      {O::XCHG_RTN, O::STORE_TYPED},
-      {O::XCHG_RTN, O::STORE_TYPED},
-      {O::CMPXCHG_INT_RTN, O::CMPXCHG_INT},
-      {O::ADD_RTN, O::ADD},
-      {O::MIN_INT_RTN, O::MIN_INT},
-      {O::MAX_INT_RTN, O::MAX_INT},
-      {O::MIN_UINT_RTN, O::MIN_UINT},
-      {O::MAX_UINT_RTN, O::MAX_UINT},
-      {O::AND_RTN, O::AND},
-      {O::OR_RTN, O::OR},
-      {O::XOR_RTN, O::XOR},
-  };
+  // By nir::Atomic.
+  static constexpr O kOpcodes[] = {O::OR_RTN,          O::XCHG_RTN,     O::XCHG_RTN,
+                                   O::CMPXCHG_INT_RTN, O::ADD_RTN,      O::MIN_INT_RTN,
+                                   O::MAX_INT_RTN,     O::MIN_UINT_RTN, O::MAX_UINT_RTN,
+                                   O::AND_RTN,         O::OR_RTN,       O::XOR_RTN};
   Args data(4);
   data[0] = op.getKind() == Atomic::Load ? b.i32(0) : Value(op.getData()[0]);
   if (op.getKind() == Atomic::CompareExchange)
     data[3] = op.getData()[1];
-  Value old = emitRat(b, kOpcodes[unsigned(op.getKind())][op->use_empty()], data, address,
-                      descriptor, op->use_empty() ? Type() : op.getType());
-  return old ? b.extract(old, 0) : b.undef(op.getType());
+  return b.extract(
+      emitRat(b, kOpcodes[unsigned(op.getKind())], data, address, descriptor, op.getType()), 0);
 }
 
 template <typename Op>

@@ -244,7 +244,7 @@ static Value lowerDerivative(nir::Builder &b, nir::DerivativeOp op) {
   D kind = op.getKind();
   return hasWords(op.getType())
              ? derive(b, op.getValue(), kind == D::Y || kind == D::YCoarse || kind == D::YFine,
-                      kind >= D::XFine)
+                      kind != D::XCoarse && kind != D::YCoarse)
              : Value();
 }
 

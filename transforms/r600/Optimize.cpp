@@ -43,6 +43,19 @@ static void fuseMultiply(AluOp add) {
   }
 }
 
+// MOV(-MUL_IEEE(a, b)) -> MOV(MUL_IEEE(-a, b))
+static void foldNegation(AluOp move) {
+  Arg arg = getArgs(move)[0];
+  AluOp producer = getProducer(arg, move);
+  if (!producer || !arg.negate || arg.absolute || !producer->hasOneUse() ||
+      !isAlu(producer, AluOpcode::MUL_IEEE) || producer.getInstruction().clamp)
+    return;
+  getInstruction(producer).sources[0].negate ^= true;
+  getInstruction(move).sources[0].negate = false;
+  if (move.getInstruction().isCopy())
+    move->replaceAllUsesWith(producer);
+}
+
 // MOV(op(a)) clamp -> op(a) clamp
 static void foldClamp(AluOp move) {
   Arg arg = getArgs(move)[0];
@@ -84,13 +97,43 @@ static void narrow(Operation *op) {
   op->erase();
 }
 
+// LDS_ADD_RET(a, b) -> LDS_ADD(a, b) and ADD_RTN -> ADD, if `read` of the old value is dead.
+// In both families, one bit of the encoding asks for it.
+static bool dropOldValue(Operation *read) {
+  constexpr int32_t kReturns = 32;
+  const Instruction &instruction = getInstruction(read);
+  if (isa<AluOp>(read) && instruction.isVolatile && getWith(read).size() == 1) {
+    Instruction &atomic = getInstruction(getWith(read)[0].getDefiningOp());
+    int32_t encoding = getEncoding(atomic.getAlu(), Generation::Evergreen) & ~kReturns;
+    for (const AluInfo &info : getAluTable())
+      if (info.is(AluInfo::LocalShare) &&
+          getEncoding(info.opcode, Generation::Evergreen) == encoding)
+        return atomic.opcode = uint16_t(info.opcode), true;
+  }
+  if (!isa<FetchOp>(read) || unsigned(instruction.resource) < kFirstReturnResource ||
+      unsigned(instruction.resource) >= kFirstStorageResource)
+    return false;
+  Operation *rat = read->getPrevNode();
+  while (isa_and_nonnull<AluOp>(rat))
+    rat = rat->getPrevNode();
+  if (!isa_and_nonnull<RatOp>(rat) || getInstruction(rat).numSources < 2)
+    return false;
+  uint16_t &opcode = getInstruction(rat).opcode;
+  opcode = RatOpcode(opcode) == RatOpcode::XCHG_RTN ? uint16_t(RatOpcode::STORE_TYPED)
+                                                    : opcode & ~kReturns;
+  Args args = getArgs(rat);
+  args[1] = {};
+  setArgs(rat, args);
+  return true;
+}
+
 static void eraseDeadCode(Block &block) {
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
     for (Region &region : op.getRegions())
       eraseDeadCode(region.front());
     if (!isInstruction(&op))
       continue;
-    if (op.use_empty() && !getAccesses(&op).writes)
+    if (op.use_empty() && (dropOldValue(&op) || !getAccesses(&op).writes))
       op.erase();
     else if (op.getNumResults() > 1)
       narrow(&op);
@@ -102,7 +145,9 @@ void optimize(ShaderOp shader) {
   shader.walk([](AluOp op) {
     if (isAlu(op, AluOpcode::ADD))
       fuseMultiply(op);
-    else if (isAlu(op, AluOpcode::MOV) && op.getInstruction().clamp)
+    if (isAlu(op, AluOpcode::MOV))
+      foldNegation(op);
+    if (isAlu(op, AluOpcode::MOV) && op.getInstruction().clamp)
       foldClamp(op);
   });
   eraseDeadCode(*shader.getBody());

@@ -56,6 +56,7 @@ def LowerScratch : R600_Lowering<"r600-lower-scratch"> {
 
 def Optimize : R600_Pass<"r600-optimize"> {
   let summary = "Fuses multiply-adds, folds clamps and erases dead code and components";
+  let description = [{ An atomic operation whose result is dead no longer returns one. }];
 }
 
 def Schedule : R600_Pass<"r600-schedule"> {

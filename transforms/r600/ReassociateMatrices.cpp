@@ -87,8 +87,10 @@ private:
                         [&](Operation *user) { return nir::getAlu(user) == use; }))
         return std::nullopt;
     }
-    return Factors{sums[0].columns,
-                   llvm::map_to_vector<4>(sums, [&](Sum &sum) { return b.vec(sum.weights); })};
+    return Factors{sums[0].columns, llvm::map_to_vector<4>(sums, [&](Sum &sum) {
+                     return b.gather(llvm::map_to_vector(
+                         sum.weights, [](Value weight) { return nir::trace({weight}); }));
+                   })};
   }
 
   /// These two give the products that they make.

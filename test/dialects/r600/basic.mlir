@@ -1,7 +1,7 @@
 // RUN: tepui-opt %s | tepui-opt | FileCheck %s
 // RUN: tepui-opt %s --mlir-print-op-generic | tepui-opt --emit-bytecode | tepui-opt | FileCheck %s
 
-// CHECK: r600.shader <{arrays = 2 : i64, chip = "barts", entryPoint = "é", stage = "fragment"}>
+// CHECK: r600.shader <{arrays = 2 : i64, chip = "barts", entryPoint = "\C3\A9", stage = "fragment"}>
 r600.shader <{stage = "fragment", chip = "barts", entryPoint = "é", arrays = 2}> {
   // CHECK: %[[IN:.*]]:2 = r600.input() mask 3 base 1 -> R1.x, R1.y
   %in:2 = r600.input() mask 3 base 1 -> R1.x, R1.y

@@ -5,7 +5,9 @@
 #include "tepui/dialects/nir/Ops.h"
 #include "tepui/execution/dxil/Interpreter.h"
 #include "tepui/execution/nir/Interpreter.h"
+#include "tepui/execution/r600/Simulator.h"
 #include "tepui/targets/dxil/Export.h"
+#include "tepui/targets/r600/Export.h"
 
 #include "mlir/IR/Verifier.h"
 #include "mlir/Pass/PassInstrumentation.h"
@@ -17,6 +19,16 @@ using namespace mlir;
 namespace tepui::execution {
 
 static std::unique_ptr<Executor> createExecutor(ModuleOp module, uint32_t bindings) {
+  if (!module.getOps<r600::ShaderOp>().empty())
+    return createR600Simulator([=](const Pipeline &, std::vector<std::string> &files) mutable {
+      for (r600::ShaderOp shader : module.getOps<r600::ShaderOp>()) {
+        SmallString<0> file;
+        if (failed(r600::exportObject(shader, file, /*checks=*/true)))
+          return Outcome::fail("the object cannot be written");
+        files.emplace_back(file);
+      }
+      return Outcome::pass();
+    });
   auto containers = module.getOps<dxil::ShaderOp>();
   if (containers.empty())
     return createNirInterpreter([=](const Pipeline &, auto &modules) mutable {
@@ -41,7 +53,10 @@ Outcome run(ModuleOp module, const Experiment &experiment, std::vector<Bytes> &b
             std::string &undefined) {
   std::unique_ptr<Executor> executor = createExecutor(module, experiment.buffers.size());
   std::unique_ptr<Program> program;
-  TEPUI_TRY(executor->load({{}, experiment.subgroupSize}, program));
+  Pipeline pipeline{{}, experiment.subgroupSize};
+  for (r600::ShaderOp shader : module.getOps<r600::ShaderOp>())
+    pipeline.shaders.emplace_back().stage = Stage(shader.getMetadata().stage);
+  TEPUI_TRY(executor->load(pipeline, program));
   Resources resources{experiment.buffers};
   Dispatch dispatch;
   dispatch.groups[0] = experiment.groups;
@@ -78,6 +93,16 @@ static std::vector<nir::Alu> listArithmetic(ModuleOp module) {
   std::vector<nir::Alu> opcodes;
   module.walk([&](nir::AluOp op) { opcodes.push_back(op.getOpcode()); });
   return opcodes;
+}
+
+/// R600 ops run only once they have registers.
+static bool canRun(ModuleOp module) {
+  auto isUnallocated = [](Operation *op) {
+    auto shader = op->getParentOfType<r600::ShaderOp>();
+    bool lacksRegisters = r600::isInstruction(op) && !(shader && shader.getMetadata().gprs);
+    return lacksRegisters ? WalkResult::interrupt() : WalkResult::advance();
+  };
+  return !module.walk(isUnallocated).wasInterrupted();
 }
 
 static Outcome save(dxil::ShaderOp shader, StringRef path) {
@@ -129,12 +154,15 @@ Outcome Harness::check(ModuleOp module, const Experiment &experiment) {
     if (OperationFingerPrint now(*copy); !outcome.passed() || std::exchange(last, now) == now)
       return;
     changed = true;
+    if (!canRun(*copy))
+      return;
     outcome = run(*copy, experiment, actual, undefined);
     if (outcome.passed())
       outcome = experiment.compare ? experiment.compare(expected, actual)
                                    : compareBytes(expected, actual);
     if (!outcome.passed())
-      outcome.reason.insert(0, "after " + pass->getArgument().str() + ": ");
+      outcome.reason = "after " + pass->getArgument().str() + ": " + outcome.reason +
+                       (complaint.empty() ? "" : ": " + complaint);
   };
   if (failed(passes.run(*copy)) && outcome.passed())
     return Outcome::skip("in " + failedPass + ": " + complaint);

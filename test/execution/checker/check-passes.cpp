@@ -1,5 +1,5 @@
 // check-passes: runs nir before and after each pass of a pipeline, and compares the results. If the
-// pipeline ends in DXIL, the container runs too. docs/interpreters.md shows how to use it.
+// pipeline ends in DXIL or R600 code, that runs too. docs/interpreters.md shows how to use it.
 
 #include "tepui/api/Registration.h"
 #include "tepui/execution/generator/Generator.h"
@@ -83,6 +83,7 @@ int main(int argc, char **argv) {
   cl::opt<std::string> passes("passes", cl::desc("The pipeline, on a module"));
   cl::opt<unsigned> programs("random", cl::desc("Check this many random programs"));
   cl::opt<bool> graphs("graphs", cl::desc("Give them control flow that is not structured"));
+  cl::opt<bool> basic("basic", cl::desc("Give them only 32-bit types, and no subgroups"));
   cl::opt<bool> arithmetic("arithmetic",
                            cl::desc("Check each arithmetic op that the passes change"));
   cl::opt<bool> rules("rules", cl::desc("Check each algebraic rule"));
@@ -99,7 +100,7 @@ int main(int argc, char **argv) {
   registerDialects(registry);
   MLIRContext context(registry, MLIRContext::Threading::DISABLED);
   context.loadAllAvailableDialects();
-  auto generate = graphs ? generateGraph : generateProgram;
+  auto generate = graphs ? generateGraph : basic ? generateBasicProgram : generateProgram;
   if (print) {
     generate(context, seed)->print(llvm::outs());
     return 0;

@@ -20,6 +20,13 @@ r600.shader <{stage = "fragment"}> {
   %texel:4 = r600.fetch SAMPLE(%uv#0, _, _, _) mask 15
   %unused = r600.alu SIN(%in#2)
 
+  // CHECK-NEXT: LDS_WRITE(0, %[[IN]]#0)
+  // CHECK-NEXT: r600.rat ADD(%[[IN]]#0, _, _, _, %[[IN]]#1)
+  %queued = r600.alu LDS_XCHG_RET(0, %in#0) : (i32) -> none
+  %old = r600.alu MOV(queue) with(%queued) volatile 1 : (none) -> i32
+  r600.rat ADD_RTN(%in#0, %in#2, _, _, %in#1)
+  %returned = r600.fetch VFETCH(%in#2) mask 1 resource 160 volatile 1
+
   // CHECK-NEXT: KILLGT
   // CHECK-NEXT: r600.export(%[[FUSED]], %[[APART]], %[[BLUE]], _)
   r600.alu KILLGT(%in#0, 0)
