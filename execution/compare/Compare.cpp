@@ -102,8 +102,9 @@ Outcome Comparison::runSeed(uint32_t seed) {
     return Outcome::skip(outcome.reason);
   }
   std::string undefined = reference->observations().undefined;
-  // A driver may crash or never end on such inputs.
-  if (options.portable && !undefined.empty())
+  // A driver may crash on a wild index, and a compute shader that races may never end there.
+  if (options.portable && !undefined.empty() &&
+      (trial.groups || llvm::StringRef(undefined).contains("index")))
     return Outcome::skip("undefined behaviour: " + undefined);
   Outcome outcome = runTrial(trial, *other, /*reverseOrder=*/false, actual);
   std::vector<Position> differences;

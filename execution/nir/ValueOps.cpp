@@ -61,6 +61,10 @@ static bool isOutOfRange(nir::Alu opcode, nir::AluFlags flags, llvm::ArrayRef<ui
   case Alu::UDiv:
   case Alu::UMod:
     return !args[1];
+  case Alu::FExp2:
+    // This is the same power of zero, written as exp2(b * log2(0)).
+    return nir::decodeFloat(args[0], from) == HUGE_VAL &&
+           !bitEnumContainsAny(flags, nir::AluFlags::Exact);
   case Alu::FPow:
     return nir::decodeFloat(args[0], from) == 0 && nir::decodeFloat(args[1], from) <= 0;
   case Alu::UBitExtract:
@@ -88,10 +92,20 @@ static bool hasLooseRounding(nir::Alu opcode) {
              opcode);
 }
 
-/// Moves a float by up to two units in the last place, the same way for the same value. One that
-/// ends in a zero byte is taken to be exact.
-static uint64_t addNoise(uint64_t bits, uint32_t seed) {
-  return bits % 256 > 1 ? bits + ((bits + seed) * seed * 0x9e3779b97f4a7c15 >> 32) % 5 - 2 : bits;
+/// How many units in the last place noise may add. Vulkan allows inverse trigonometry 4,096.
+static uint64_t getNoiseRange(nir::Alu opcode, unsigned width) {
+  using nir::Alu;
+  return width == 32 &&
+                 llvm::is_contained({Alu::FAsin, Alu::FAcos, Alu::FAtan, Alu::FAtan2}, opcode)
+             ? 2048
+             : 2;
+}
+
+/// Moves a float, the same way for the same value. One that ends in a zero byte is taken to be
+/// exact.
+static uint64_t addNoise(uint64_t bits, uint32_t seed, uint64_t range) {
+  uint64_t hash = (bits + seed) * seed * 0x9e3779b97f4a7c15 >> 32;
+  return bits % 256 > 1 ? bits + hash % (2 * range + 1) - range : bits;
 }
 
 void ValueRunner::run(nir::AluOp op) {
@@ -110,6 +124,9 @@ void ValueRunner::run(nir::AluOp op) {
   Cells to = wave.result();
   uint32_t noise = wave.machine.environment->command.roundingNoise;
   bool isNoisy = noise && hasLooseRounding(opcode);
+  // Whether a subnormal operand counts as zero is open too.
+  bool flushesOperands = noise && !wave.machine.keepsSubnormals && opcode != nir::Alu::Select &&
+                         opcode != nir::Alu::Bitcast;
 
   std::optional<unsigned> last;
   for (unsigned lane : Lanes(wave.active)) {
@@ -121,8 +138,14 @@ void ValueRunner::run(nir::AluOp op) {
     }
     last = lane;
     llvm::SmallVector<nir::AluValue, nir::kMaxAluArgs> values;
-    for (const Cells &arg : args)
+    uint64_t flushed[nir::kMaxAluArgs][nir::kMaxComponents];
+    for (auto [index, arg] : llvm::enumerate(args)) {
       values.push_back({arg.shape, &arg(lane)});
+      if (!flushesOperands || !arg.shape.isFloat || arg.shape.width != 32)
+        continue;
+      std::transform(&arg(lane), &arg(lane) + arg.shape.count, flushed[index], flushSubnormal);
+      values.back() = {arg.shape, flushed[index]};
+    }
     nir::evaluate(opcode, flags, values, to.shape, &to(lane));
 
     for (unsigned i = 0; i < to.shape.count; ++i) {
@@ -138,7 +161,7 @@ void ValueRunner::run(nir::AluOp op) {
                  packs && isNan(arg(lane, j), arg.shape) ? Cause::NotANumber : Cause::None});
       }
       if (isNoisy)
-        to(lane, i) = addNoise(to(lane, i), noise);
+        to(lane, i) = addNoise(to(lane, i), noise, getNoiseRange(opcode, to.shape.width));
       to.put(lane, i, {flushes ? flushSubnormal(to(lane, i)) : to(lane, i), cause});
       if (isOutOfRange(opcode, flags, {scalars, args.size()}, args[0].shape.width, to.shape.width))
         wave.taint(to.cause(lane, i), Cause::OperandOutOfRange);

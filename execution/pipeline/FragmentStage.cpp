@@ -126,7 +126,9 @@ Outcome FragmentStage::shade(llvm::ArrayRef<Quad> quads) {
   for (const Quad &quad : quads) {
     for (unsigned pixel = 0; pixel < 4; ++pixel) {
       Record &output = outputs[wave.size()];
-      std::fill_n(output.words.begin(), 4 * command.colorTargets.size(), 0);
+      // An output that is never written is undefined, so noise changes it too.
+      std::fill_n(output.words.begin(), 4 * command.colorTargets.size(),
+                  command.roundingNoise ? 0x3f800000 : 0);
       output.words[Record::SampleMask] = 1;
       wave.push_back(getFragment(quad, pixel));
       wave.back().outputs = output;

@@ -6,6 +6,7 @@
 #include "tepui/execution/pipeline/VertexStages.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/ScopeExit.h"
 
 namespace tepui::execution {
 
@@ -20,6 +21,9 @@ const View &Environment::resolve(Slot slot) {
 
 namespace {
 
+/// What the Vulkan runner lays out for an array with no bound.
+constexpr uint32_t kUnboundedDescriptors = 256;
+
 class SoftwareProgram final : public Program {
 public:
   explicit SoftwareProgram(std::vector<std::unique_ptr<StageRunner>> stages)
@@ -31,6 +35,8 @@ public:
     Observations result;
     for (const auto &stage : stages)
       stage->observe(result);
+    if (usedEmptySlot && result.undefined.empty())
+      result.undefined = "an index picks a descriptor that is not bound";
     return result;
   }
 
@@ -42,7 +48,18 @@ private:
     return nullptr;
   }
 
+  /// Nothing else shows an index beyond the end of an unbounded array.
+  auto watchSlots(const Environment &environment) {
+    return llvm::scope_exit([&] {
+      usedEmptySlot = llvm::any_of(llvm::make_first_range(environment.views), [&](Slot slot) {
+        return slot.element >= kUnboundedDescriptors &&
+               !environment.command.bindings.descriptors.count(slot);
+      });
+    });
+  }
+
   std::vector<std::unique_ptr<StageRunner>> stages;
+  bool usedEmptySlot = false;
 };
 
 } // namespace
@@ -62,6 +79,7 @@ Outcome SoftwareProgram::dispatch(const Dispatch &command, Resources &resources)
   if (!shader)
     return Outcome::fail("a dispatch needs a compute shader");
   Environment environment{resources, command, &command};
+  auto watch = watchSlots(environment);
   shader->begin(environment);
 
   std::vector<Invocation> group(getVolume(shader->info.groupSize));
@@ -95,6 +113,7 @@ Outcome SoftwareProgram::draw(const Draw &command, Resources &resources) {
   if (!control != !evaluation || !control != (command.topology != Topology::Patches))
     return Outcome::fail("patches and the two tessellation shaders go together");
   Environment environment{resources, command, nullptr, &command};
+  auto watch = watchSlots(environment);
   for (const auto &stage : stages)
     stage->begin(environment);
 

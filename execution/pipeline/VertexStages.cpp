@@ -121,6 +121,10 @@ Outcome runVertexShader(StageRunner *shader, const Draw &command, Resources &res
                         uint32_t instance, Mesh &mesh) {
   std::vector<Record> outputs(shader ? command.vertexCount : command.vertices.size());
   if (shader) {
+    // An output that is never written is undefined, so noise changes it too.
+    if (command.roundingNoise)
+      for (Record &output : outputs)
+        std::fill_n(output.words.begin(), size_t(Record::Position), 0x3f800000);
     std::vector<Record> attributes(outputs.size());
     std::vector<const Record *> inputs(outputs.size());
     std::vector<Invocation> invocations(outputs.size());
