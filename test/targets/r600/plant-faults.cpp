@@ -118,7 +118,7 @@ const Case kCases[] = {
          s.last().sources = {{{3}, {kZero}}}),
 
     // Groups.
-    CASE("cannot run in the trans slot", s.add(Op::BFREV_INT, 0, {kX})),
+    CASE("cannot run in the trans slot", s.add(Op::BCNT_INT, 0, {kX})),
     CASE("not in the order", s.add(Op::SIN, 1, {kX}); s.add(Op::COS, 2, {kX})),
     CASE("must fill 4 slots", s.first().opcode = Op::DOT4),
     CASE("needs an instruction in the next", s.first().opcode = Op::DOT_IEEE),
