@@ -146,6 +146,9 @@ private:
   llvm::SmallVector<std::pair<Vector, mlir::Operation *>, 8> exported;
 };
 
+/// Clip and cull distances together.
+inline constexpr uint32_t kMaxDistances = 8;
+
 /// The colour targets come before the RATs of a fragment shader.
 unsigned countColorTargets(nir::ShaderOp shader);
 

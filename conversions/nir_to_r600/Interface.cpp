@@ -10,7 +10,7 @@ using tepui::nir::SystemValue;
 
 namespace tepui::r600 {
 
-static constexpr unsigned kMaxLocations = 32, kMaxColorTargets = 8, kMaxDistanceSlots = 2;
+static constexpr unsigned kMaxLocations = 32, kMaxColorTargets = 8;
 static constexpr uint32_t kFirstPosition = 60, kDepthExport = 61;
 
 unsigned countColorTargets(nir::ShaderOp shader) {
@@ -33,10 +33,16 @@ static uint32_t getSemantic(Emitter &emitter, nir::VarOp var, uint32_t slot) {
       emitter.lacks("location " + Twine(slot));
     return kSemanticLocation0 + slot;
   case Builtin::ClipDistance:
-  case Builtin::CullDistance:
-    if (slot >= kMaxDistanceSlots)
+  case Builtin::CullDistance: {
+    Metadata &metadata = emitter.metadata;
+    uint32_t count = nir::getNumElements(var.getPointee());
+    (var.getBuiltin() == Builtin::ClipDistance ? metadata.clipMask : metadata.cullMask) =
+        llvm::maskTrailingOnes<uint32_t>(std::min(count, kMaxDistances))
+        << (4 * var.getDriverLocation() + var.getComponent());
+    if (count > kMaxDistances || metadata.clipMask & metadata.cullMask)
       emitter.lacks("room for more than 8 clip and cull distances");
     return kSemanticClipDistance0 + slot;
+  }
   case Builtin::Layer:
     return kSemanticLayer;
   case Builtin::ViewportIndex:
@@ -283,7 +289,6 @@ void Interface::store(nir::StoreIoOp op) {
   auto setExtra = [&](unsigned channel, bool &isWritten) {
     extras[channel] = args[0], isWritten = true;
   };
-  unsigned distances = ((1 << args.size()) - 1) << op.getComponent() << op.getBase() % 2 * 4;
   switch (var.getBuiltin()) {
   case Builtin::Position:
     llvm::copy(args, position.begin() + op.getComponent());
@@ -303,12 +308,6 @@ void Interface::store(nir::StoreIoOp op) {
     break;
   case Builtin::ViewportIndex:
     setExtra(3, metadata.writesViewport);
-    break;
-  case Builtin::ClipDistance:
-    metadata.clipMask |= distances;
-    break;
-  case Builtin::CullDistance:
-    metadata.cullMask |= distances;
     break;
   default:
     break;
@@ -344,9 +343,9 @@ void Interface::exportVertex() {
   emitExport(kPosition, next++, position);
   if (isWritten(extras))
     emitExport(kPosition, next++, extras);
-  for (uint32_t semantic : {kSemanticClipDistance0, kSemanticClipDistance1})
-    if (outputs.count(semantic))
-      emitExport(kPosition, next++, outputs[semantic]);
+  for (unsigned half : {0, 1})
+    if ((emitter.metadata.clipMask | emitter.metadata.cullMask) >> 4 * half & 15)
+      emitExport(kPosition, next++, outputs[kSemanticClipDistance0 + half]);
   for (auto &[semantic, vector] : outputs)
     emitExport(kParameter, getParameter(semantic, /*isFlat=*/false), vector);
   if (outputs.empty())

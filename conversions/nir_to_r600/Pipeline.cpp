@@ -71,19 +71,25 @@ struct Survey {
         hasLocals |= var.getMode() == Mode::Function || var.getMode() == Mode::Private;
       else if (auto discard = dyn_cast<nir::DiscardOp>(op))
         discards.push_back(discard);
-      hasLoops |= isa<nir::LoopOp>(op);
+      else if (auto deref = dyn_cast<nir::DerefOp>(op);
+               deref && deref.getType().getMode() == Mode::Output)
+        indexesOutputs |= !llvm::all_of(deref.getIndices(), nir::getConstant);
+      if (isa<nir::LoopOp>(op))
+        hasLoops = true, discardsBeforeLoops = discards.size();
       hasConstructs |= nir::isConstruct(op);
     });
   }
 
-  bool hasLocals = false, hasLoops = false, hasConstructs = false;
+  bool hasLocals = false, hasLoops = false, hasConstructs = false, indexesOutputs = false;
   SmallVector<nir::DiscardOp> discards;
+  /// So many of those are in a loop, or come before one.
+  size_t discardsBeforeLoops = 0;
 };
 
 // terminate if c -> if c { terminate; return }
 // A killed pixel runs on, and might never leave a loop.
 void leaveAfterDiscard(nir::DiscardOp discard) {
-  if (discard.getKind() != nir::Discard::Terminate || !discard->getParentOfType<nir::LoopOp>())
+  if (discard.getKind() != nir::Discard::Terminate)
     return;
   OpBuilder builder(discard->getNextNode());
   auto branch = nir::IfOp::create(builder, discard.getLoc(), TypeRange(), discard.getCondition());
@@ -97,19 +103,18 @@ void leaveAfterDiscard(nir::DiscardOp discard) {
   }
 }
 
-/// A slot is a location. Cull distances follow clip distances.
+/// A slot is a location. Cull distances are the last of the eight, so that where they are does not
+/// depend on whether a stage declares clip distances.
 void placeInterface(nir::ShaderOp shader) {
-  unsigned clipDistances[2] = {};
-  for (nir::VarOp var : shader.getOps<nir::VarOp>())
-    if (var.getBuiltin() == nir::Builtin::ClipDistance && !var.use_empty())
-      clipDistances[var.getMode() == Mode::Output] = nir::getNumElements(var.getPointee());
   for (nir::VarOp var : shader.getOps<nir::VarOp>()) {
     if (var.getMode() != Mode::Input && var.getMode() != Mode::Output)
       continue;
     var.setDriverLocation(var.getLocation() == nir::kNone ? 0 : var.getLocation());
     if (var.getBuiltin() == nir::Builtin::CullDistance) {
-      var.setDriverLocation(clipDistances[var.getMode() == Mode::Output] / 4);
-      var.setComponent(clipDistances[var.getMode() == Mode::Output] % 4);
+      unsigned first =
+          kMaxDistances - std::min(nir::getNumElements(var.getPointee()), kMaxDistances);
+      var.setDriverLocation(first / 4);
+      var.setComponent(first % 4);
     }
   }
 }
@@ -139,12 +144,14 @@ struct LowerForR600 : impl::LowerForR600Base<LowerForR600> {
     // Outputs are exported once, at the one end.
     Survey survey(shader);
     if (survey.hasConstructs) {
-      llvm::for_each(survey.discards, leaveAfterDiscard);
+      llvm::for_each(ArrayRef(survey.discards).take_front(survey.discardsBeforeLoops),
+                     leaveAfterDiscard);
       nir::gatherReturns(shader.getBody(), {});
     }
     placeInterface(shader);
     if (shader.getStage() != nir::Stage::Compute)
-      nir::lowerIoToTemporaries(shader, survey.hasConstructs, {Mode::Input, Mode::Output});
+      nir::lowerIoToTemporaries(shader, survey.hasConstructs || survey.indexesOutputs,
+                                {Mode::Input, Mode::Output});
     else if (failed(nir::lowerExplicitTypes(shader, {Mode::Shared}, nir::Packing::Natural)))
       return signalPassFailure();
     if (promoteVariables(shader) && failed(placeArrays(shader)))
@@ -163,7 +170,7 @@ struct LowerForR600 : impl::LowerForR600Base<LowerForR600> {
       if (!survey.hasLocals && !survey.hasLoops)
         return false;
       nir::rewrite(shader, *simplify);
-      bool changed = survey.hasLoops && nir::unrollLoops(shader, getUnrolling());
+      bool changed = survey.hasLoops && nir::unrollLoops(shader);
       if (changed && survey.hasLocals)
         nir::rewrite(shader, *simplify);
       if (!survey.hasLocals || !(nir::varsToSsa(shader) || changed))
@@ -175,8 +182,6 @@ struct LowerForR600 : impl::LowerForR600Base<LowerForR600> {
     nir::varsToSsa(shader);
     return true;
   }
-
-  static nir::Unrolling getUnrolling() { return {}; }
 
   Table simplify, select, lower;
 };
