@@ -11,7 +11,17 @@ khronos = Path(os.environ["TEPUI_KHRONOS"])
 
 config.name = "Tepui"
 config.test_format = lit.formats.ShTest()
-config.suffixes = [".mlir", ".spvasm", ".test", ".vert", ".tesc", ".tese", ".geom", ".frag", ".comp"]
+config.suffixes = [
+    ".mlir",
+    ".spvasm",
+    ".test",
+    ".vert",
+    ".tesc",
+    ".tese",
+    ".geom",
+    ".frag",
+    ".comp",
+]
 config.suffixes += [".amber", ".shader_test"]
 config.test_source_root = str(root / "test")
 config.test_exec_root = os.environ["TEST_TMPDIR"]
@@ -20,7 +30,10 @@ folders = [root / "tools", root / "test/execution/checker", llvm / "bin", khrono
 config.environment["PATH"] = os.pathsep.join([*map(str, folders), os.environ["PATH"]])
 config.substitutions.append(("%{root}", str(root)))
 config.substitutions.append(
-    ("%check-script", " && ".join(f"tepui-run --strict --on {name} %s" for name in ["vulkan", "nir", "dxil"]))
+    (
+        "%check-script",
+        " && ".join(f"tepui-run --strict --on {name} %s" for name in ["vulkan", "nir", "dxil"]),
+    )
 )
 
 # Microsoft's validator is optional: `%validate FILE...` checks containers where it is present.
