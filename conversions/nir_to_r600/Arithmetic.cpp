@@ -212,9 +212,13 @@ Arg convertScalar(Emitter &e, nir::AluOp op) {
     return selectOn(e, op);
   // These two round by a mode that the driver sets.
   case Alu::F2I:
-    return e.alu(O::FLT_TO_INT, e.alu(O::TRUNC, a));
-  case Alu::F2U:
-    return e.alu(O::FLT_TO_UINT, e.alu(O::TRUNC, a));
+  case Alu::F2U: {
+    bool isWhole = llvm::any_of(std::array{Alu::FFloor, Alu::FCeil, Alu::FRound}, [&](Alu rounds) {
+      return nir::matchAlu(op.getOperand(0), rounds);
+    });
+    return e.alu(op.getOpcode() == Alu::F2I ? O::FLT_TO_INT : O::FLT_TO_UINT,
+                 isWhole ? a : e.alu(O::TRUNC, a));
+  }
   // The instructions count from the top, and give -1 if there is no such bit.
   case Alu::UFindMsb:
   case Alu::IFindMsb: {

@@ -144,6 +144,7 @@ static constexpr Rule kRules[] = {
     {"select(a, b, select(a, c, d))", "select(a, b, d)"},
     {"iand(select(a, -1, 0), #b)", "select(a, b, 0)"},
     {"iand(select(a, #b, 0), #c)", "select(a, iand(b, c), 0)"},
+    {"imul(select(a, #b, #c), #d)", "select(a, imul(b, d), imul(c, d))"},
     {"bitcast(select(a, #b, #c))", "select(a, bitcast(b), bitcast(c))"},
     {"i2f(select(a, #b, #c))", "select(a, i2f(b), i2f(c))"},
     {"u2f(select(a, #b, #c))", "select(a, u2f(b), u2f(c))"},

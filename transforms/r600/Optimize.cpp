@@ -69,6 +69,52 @@ static void foldClamp(AluOp move) {
   move->replaceAllUsesWith(producer);
 }
 
+// MUL(c[0], c[4]); MUL(c[0], c[5]); MUL(c[0], c[6]) -> a = MOV(c[0]); MUL(a, c[4]); ...
+// An instruction that takes both ports of the constant cache has few others beside it.
+static void shareConstants(Block &block) {
+  constexpr unsigned kLeastUses = 3;
+  struct Shared {
+    unsigned uses = 0;
+    Value copy;
+  };
+  llvm::SmallDenseMap<uint32_t, Shared, 16> constants;
+  auto find = [&](Source source) -> Shared & {
+    return constants[source.bits * 4 + source.channel];
+  };
+  SmallVector<AluOp> crowded;
+  for (Operation &op : block) {
+    for (Region &region : op.getRegions())
+      shareConstants(region.front());
+    ConstantPorts ports;
+    if (!isa<AluOp>(op) || countLanes(getInstruction(&op)) > 1 ||
+        !ports.add(getInstruction(&op).getSources()) || ports.halves.size < 2)
+      continue;
+    for (Source source : crowded.emplace_back(&op).getInstruction().getSources())
+      if (source.kind == Source::Constant)
+        ++find(source).uses;
+  }
+  for (AluOp op : crowded) {
+    Args args = getArgs(op);
+    auto getUses = [&](Source source) {
+      return source.kind == Source::Constant ? find(source).uses : 0;
+    };
+    Arg &arg =
+        *llvm::max_element(args, [&](Source a, Source b) { return getUses(a) < getUses(b); });
+    if (getUses(arg) < kLeastUses)
+      continue;
+    Value &copy = find(arg).copy;
+    if (!copy) {
+      OpBuilder builder(op);
+      Instruction move(AluOpcode::MOV);
+      bindArgs(move, Arg(Source{Source::Constant, arg.channel, false, false, arg.bits}));
+      copy = AluOp::create(builder, op.getLoc(), builder.getI32Type(), ValueRange(), move)
+                 .getResult(0);
+    }
+    arg = {Source{Source::Register, 0, arg.negate, arg.absolute}, copy};
+    setArgs(op, args);
+  }
+}
+
 /// Takes the unused results from the mask.
 static void narrow(Operation *op) {
   Instruction instruction = getInstruction(op);
@@ -151,6 +197,7 @@ void optimize(ShaderOp shader) {
       foldClamp(op);
   });
   eraseDeadCode(*shader.getBody());
+  shareConstants(*shader.getBody());
 }
 
 } // namespace tepui::r600

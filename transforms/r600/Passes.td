@@ -56,7 +56,10 @@ def LowerScratch : R600_Lowering<"r600-lower-scratch"> {
 
 def Optimize : R600_Pass<"r600-optimize"> {
   let summary = "Fuses multiply-adds, folds clamps and erases dead code and components";
-  let description = [{ An atomic operation whose result is dead no longer returns one. }];
+  let description = [{
+    An atomic operation whose result is dead no longer returns one. A uniform that often meets
+    other uniforms goes into a register, since a group reads only two halves of the constant cache.
+  }];
 }
 
 def Schedule : R600_Pass<"r600-schedule"> {

@@ -32,3 +32,16 @@ r600.shader <{stage = "fragment"}> {
   r600.alu KILLGT(%in#0, 0)
   r600.export(%clamped, %apart, %texel#2, _)
 }
+
+// CHECK: %[[SHARED:.*]] = r600.alu MOV(cb[1, 8]x)
+// CHECK-NEXT: MUL_IEEE(cb[1, 0]x, %[[SHARED]])
+// CHECK-NEXT: MUL_IEEE(cb[1, 0]y, neg %[[SHARED]])
+// CHECK-NEXT: %[[LAST:.*]] = r600.alu MUL_IEEE(neg cb[1, 0]z, %[[SHARED]])
+// CHECK-NEXT: r600.export(%{{.*}}, %{{.*}}, %[[LAST]])
+r600.shader <{stage = "fragment"}> {
+  %x = r600.alu MUL_IEEE(cb[1, 0]x, cb[1, 8]x)
+  %y = r600.alu MUL_IEEE(cb[1, 0]y, neg cb[1, 8]x)
+  %z = r600.alu MUL_IEEE(cb[1, 0]z, cb[1, 8]x)
+  %negated = r600.alu MOV(neg %z)
+  r600.export(%x, %y, %negated)
+}
