@@ -230,7 +230,8 @@ void Wave::runFetch(const FetchInstruction &fetch, LaneMask lanes) {
     return;
   case FetchOpcode::GET_GRADIENTS_H:
   case FetchOpcode::GET_GRADIENTS_V:
-    differentiate(source, opcode == FetchOpcode::GET_GRADIENTS_V, fetch.modifier, lanes, result);
+    differentiate(source, opcode == FetchOpcode::GET_GRADIENTS_V ? 1 : 0, fetch.modifier != 0,
+                  lanes, result);
     break;
   case FetchOpcode::VFETCH:
     fetchBuffer(fetch, source, lanes, result);
