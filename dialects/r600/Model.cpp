@@ -114,8 +114,8 @@ static bool swizzleFrom(MutableArrayRef<LaneReads> lanes, const ReadPorts &befor
     return false;
   ReadPorts tried[6];
   unsigned count = 0;
-  for (lane.bankSwizzle = lane.interpolates ? 5 : 0; lane.bankSwizzle < (lane.isTrans ? 4 : 6);
-       ++lane.bankSwizzle) {
+  for (unsigned swizzle = lane.interpolates ? 5 : 0; swizzle < (lane.isTrans ? 4 : 6); ++swizzle) {
+    lane.bankSwizzle = swizzle;
     ReadPorts &ports = tried[count] = before;
     if (!reserve(ports, lane) || llvm::is_contained(ArrayRef(tried, count), ports))
       continue;

@@ -38,7 +38,8 @@ Value fetchTexel(nir::Builder &b, Type scalar, Value image, Value coord, Value l
     Instruction readMap = load;
     readMap.modifier = 1, readMap.unnormalized = 15;
     Value map = b.extract(emitFour(b, readMap, b.getInt(32), args, image), 0);
-    args[3] = b.iand(b.ushr(map, b.ishl(sample, 2)), 15);
+    // A sample beyond the map stays out of range.
+    args[3] = b.ior(b.iand(b.ushr(map, b.ishl(sample, 2)), 15), b.iand(sample, ~7u));
   }
   load.unnormalized = getType(image).isArrayed() ? 4 : 0;
   return emitFour(b, load, scalar, args, image);
