@@ -19,6 +19,8 @@ Outcome readText(const llvm::Twine &path, std::string &text) {
     return Outcome::fail(path + " is not UTF-8 text");
   contents.consume_front("\xef\xbb\xbf");
   text = contents.str();
+  if (!contents.contains('\n'))
+    llvm::replace(text, '\r', '\n');
   llvm::erase(text, '\r');
   return Outcome::pass();
 }

@@ -9,7 +9,11 @@
 
 using namespace mlir;
 
-std::optional<std::string> tepui::spirv::assemble(StringRef text, Location loc) {
+std::optional<std::string> tepui::spirv::assemble(StringRef source, Location loc) {
+  if (source.trim().empty()) {
+    emitError(loc, "the file is empty");
+    return std::nullopt;
+  }
   std::string error;
   auto library = llvm::sys::DynamicLibrary::getPermanentLibrary(TEPUI_SPIRV_TOOLS_LIBRARY, &error);
   if (!library.isValid()) {
@@ -18,7 +22,10 @@ std::optional<std::string> tepui::spirv::assemble(StringRef text, Location loc) 
   }
 #define CALL(function) reinterpret_cast<decltype(&function)>(library.getAddressOfSymbol(#function))
 
-  text.consume_front("\xef\xbb\xbf");
+  source.consume_front("\xef\xbb\xbf");
+  std::string text = source.str();
+  if (!source.contains('\n'))
+    llvm::replace(text, '\r', '\n');
   spv_context context = CALL(spvContextCreate)(SPV_ENV_UNIVERSAL_1_6);
   spv_binary binary = nullptr;
   spv_diagnostic problem = nullptr;
