@@ -57,3 +57,7 @@ def tablegen_ops(name, deps):
         outs = {name + ".h.inc": "-gen-op-decls", name + ".cpp.inc": "-gen-op-defs"},
         deps = deps,
     )
+
+def tablegen_passes(name, group):
+    """Makes Passes.h.inc from Passes.td, with the function register<group>Passes."""
+    tablegen(name = name, src = "Passes.td", outs = {"Passes.h.inc": "-gen-pass-decls -name=" + group})
