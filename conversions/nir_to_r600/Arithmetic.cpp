@@ -203,7 +203,7 @@ Arg convertScalar(Emitter &e, nir::AluOp op) {
   case Alu::FSub:
     return e.alu(O::ADD, {a, negate(args[1])});
   case Alu::FFma:
-    if (!e.chip.hasDoubles)
+    if (!hasInstruction(e.chip, O::FMA))
       e.lacks("fused multiply-add");
     return e.alu(O::FMA, args);
   case Alu::INeg:

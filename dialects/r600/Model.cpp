@@ -38,9 +38,22 @@ unsigned getChannels(const Instruction &alu, unsigned result) {
   return onlyX || !info.sources ? 1 : 15;
 }
 
-unsigned getFirstSlot(const Instruction &alu, unsigned channel) {
-  unsigned lanes = countLanes(alu);
-  return lanes == 4 ? 0 : alu.mask && lanes == 2 ? channel & 2 : channel;
+unsigned getSlotMask(const Instruction &alu, const Chip &chip, unsigned channel) {
+  switch (getInfo(alu.getAlu()).slots(chip.generation)) {
+  case Slots::Trans:
+    return chip.hasTransSlot() ? 0 : 7 | 1 << channel;
+  case Slots::Pair:
+    return 3 << (channel & 2);
+  case Slots::Four:
+    return 15;
+  default:
+    return llvm::maskTrailingOnes<unsigned>(countLanes(alu)) << channel;
+  }
+}
+
+bool fitsTransSlot(const Instruction &alu, const Chip &chip) {
+  Slots slots = getInfo(alu.getAlu()).slots(chip.generation);
+  return chip.hasTransSlot() && (slots == Slots::Any || slots == Slots::Trans);
 }
 
 bool canModify(AluOpcode opcode, Source source) {

@@ -17,8 +17,11 @@ unsigned countLanes(const Instruction &alu);
 AluOpcode getLaneOpcode(const Instruction &alu, unsigned lane);
 /// A bit for each channel that a result may have.
 unsigned getChannels(const Instruction &alu, unsigned result);
-/// The first slot of an op in the vector slots, whose first result has this channel.
-unsigned getFirstSlot(const Instruction &alu, unsigned channel);
+/// A bit for each vector slot that an op takes if its first result has this channel, or 0 if it
+/// runs only in the trans slot. Cayman repeats such an op, and a multiplication of integers, in
+/// three or four slots. It is still one lane: all read the same, with the same bank swizzle.
+unsigned getSlotMask(const Instruction &alu, const Chip &chip, unsigned channel);
+bool fitsTransSlot(const Instruction &alu, const Chip &chip);
 
 /// Whether the opcode takes the source's negation and absolute value.
 bool canModify(AluOpcode opcode, Source source);

@@ -35,8 +35,9 @@ void ClauseChecker::checkSlot(const AluInstruction &alu, unsigned slot) {
   const AluInfo &info = getInfo(alu.opcode);
   StringRef name = stringifyEnum(alu.opcode);
   Slots allowed = info.slots(chip.generation);
-  findings.require(allowed != Slots::None, chip.name + " has no instruction " + name);
-  findings.require(!info.is(AluInfo::Double) || chip.hasDoubles, chip.name + " has no doubles");
+  findings.require(!info.is(AluInfo::Double) || chip.is(Chip::Doubles),
+                   chip.name + " has no doubles");
+  findings.require(hasInstruction(chip, alu.opcode), chip.name + " has no instruction " + name);
   if (slot == kTransSlot) {
     findings.require(allowed == Slots::Any || allowed == Slots::Trans,
                      name + " cannot run in the trans slot");

@@ -32,10 +32,7 @@ public:
       if (cf.opcode == CfOpcode::EXPORT &&
           !(std::exchange(done, done | 1 << cf.output.type) >> cf.output.type & 1))
         cf.opcode = CfOpcode::EXPORT_DONE;
-    if (code.empty() || llvm::is_contained({CfForm::Alu, CfForm::Branch, CfForm::Plain},
-                                           getInfo(code.back().opcode).form))
-      add(CfOpcode::NOP);
-    code.back().endOfProgram = true;
+    endProgram();
     if (isIncomplete)
       return emitError(shader.getLoc(),
                        "the shader needs r600-schedule and r600-allocate-registers");
@@ -49,6 +46,17 @@ private:
   CfInstruction &add(CfOpcode opcode) {
     code.emplace_back().opcode = opcode;
     return code.back();
+  }
+
+  void endProgram() {
+    if (chip.generation == Generation::Cayman) {
+      add(CfOpcode::END);
+      return;
+    }
+    if (code.empty() || llvm::is_contained({CfForm::Alu, CfForm::Branch, CfForm::Plain},
+                                           getInfo(code.back().opcode).form))
+      add(CfOpcode::NOP);
+    code.back().endOfProgram = true;
   }
 
   ValueId getName(Value value) {
@@ -129,12 +137,16 @@ private:
     AluGroup &group = code.back().groups.back();
     Args args = getArgs(op);
     bool isRelative = !getWith(op).empty();
-    for (unsigned lane = 0, lanes = countLanes(instruction); lane < lanes; ++lane) {
+    unsigned lanes = countLanes(instruction), width = lanes;
+    if (!chip.hasTransSlot() && lanes == 1)
+      width = llvm::popcount(getSlotMask(instruction, chip, instruction.places[0].channel & 3));
+    for (unsigned slot = 0; slot < width; ++slot) {
+      unsigned lane = slot % lanes;
       AluInstruction alu;
       alu.opcode = getLaneOpcode(instruction, lane);
       for (unsigned i = 0; i < info.sources; ++i)
         alu.sources[i] = exportSource(args[lane * info.sources + i], isRelative, group);
-      alu.channel = (instruction.slot + lane) % kTrans;
+      alu.channel = (instruction.slot + slot) % kTrans;
       alu.bankSwizzle = instruction.bankSwizzles[lane];
       alu.write = false;
       alu.updatePredicate = alu.updateExecuteMask = info.is(AluInfo::Predicate);
@@ -144,7 +156,7 @@ private:
       for (auto [result, place] : llvm::zip(op.getResults(), instruction.places)) {
         if (info.is(AluInfo::Reduces) && !lane)
           alu.value = getName(result);
-        if (isState(result) || (lanes > 1 && place.channel != alu.channel))
+        if (isState(result) || (width > 1 && place.channel != alu.channel))
           continue;
         alu.write = place.gpr != kOpen;
         alu.gpr = alu.write ? place.gpr : 0, alu.channel = place.channel & 3;
@@ -154,6 +166,9 @@ private:
         alu.gpr = firstArray + instruction.base, alu.channel = getNthBit(instruction.mask, 0);
         alu.write = true, alu.relative = isRelative;
       }
+      // On Cayman, the register of MOVA_INT names an index register.
+      if (instruction.indexed)
+        alu.gpr = kFirstIndexRegister + instruction.indexed - 1;
       group.instructions.push_back(alu);
     }
   }
@@ -289,11 +304,12 @@ private:
     metadata.stackEntries = std::max(metadata.stackEntries, chip.stackEntries(loops, pushes));
   }
 
-  /// ALU_PUSH_BEFORE cannot be extended, and on most chips fails at the edge of a stack entry.
+  /// ALU_PUSH_BEFORE cannot be extended. On most Evergreen chips it fails at the edge of a stack
+  /// entry, and on Cayman after a break from a nested loop.
   bool needsSeparatePush() const {
     unsigned size = chip.loopStackElements(), elements = loops * size + pushes + 1;
-    bool isSound = chip.name == "cypress" || chip.name == "juniper";
-    return code.back().locks[2].lines || (!isSound && elements % size <= 1);
+    return code.back().locks[2].lines || (chip.is(Chip::PushFailsAtEdge) && elements % size <= 1) ||
+           (chip.generation == Generation::Cayman && loops > 1);
   }
 
   static bool isEmpty(Block &block) { return llvm::all_of(block, llvm::IsaPred<YieldOp, UndefOp>); }

@@ -61,6 +61,9 @@ struct AluSource {
   ValueId value = 0;
 };
 
+/// On Cayman, MOVA_INT into this register and the next loads the index registers.
+constexpr uint8_t kFirstIndexRegister = 2;
+
 enum class OutputModifier : uint8_t { None, Times2, Times4, Half };
 enum class Predication : uint8_t { Off = 0, IfZero = 2, IfOne = 3 };
 

@@ -51,24 +51,20 @@ static bool isControl(const AluInfo &info) {
 bool Group::chooseSlot(Member &member, unsigned &slots) const {
   const Node &node = *member.node;
   const Instruction &instruction = node.getInstruction();
-  Slots allowed = getInfo(instruction.getAlu()).slots(chip.generation);
   Id web = node.results ? values.webs.getWeb(node.result) : 0;
   unsigned channels = node.results ? values.webs.getChannels(web) : getChannels(instruction, 0);
-  unsigned lanes = countLanes(instruction);
-  member.canBeTrans = allowed == Slots::Any && node.leader == Node::kNone &&
+  member.canBeTrans = fitsTransSlot(instruction, chip) && node.leader == Node::kNone &&
                       !isControl(getInfo(instruction.getAlu()));
-  if (allowed != Slots::Trans) {
-    if (channels == 15 && lanes == 1 && !(node.results && values.webs.isBundled(web)))
+  auto getSlots = [&](unsigned channel) { return getSlotMask(instruction, chip, channel); };
+  if (getSlots(0)) {
+    if (channels == 15 && getSlots(0) == 1 && !(node.results && values.webs.isBundled(web)))
       return true;
-    auto getSlots = [&](unsigned channel) {
-      return ((1u << lanes) - 1) << getFirstSlot(instruction, channel);
-    };
     unsigned free = 0;
     for (unsigned channel = 0; channel < 4; ++channel)
       free |= (getSlots(channel) & slots ? 0 : 1) << channel;
     if (channels & free) {
       member.channel = values.pickChannel(channels & free);
-      member.slot = getFirstSlot(instruction, member.channel);
+      member.slot = llvm::countr_zero(getSlots(member.channel));
       slots |= getSlots(member.channel);
       return true;
     }
@@ -136,7 +132,7 @@ Group::Fit Group::tryAdd(const Node &node) {
   if (!chooseSlot(member, slots))
     return NoRoom;
   unsigned floaters = floating + (member.slot == kOpen);
-  if (llvm::popcount(slots) + floaters > 5)
+  if (llvm::popcount(slots) + floaters > chip.slots())
     return NoRoom;
   ConstantLocks nextLocks = locks;
   if (!nextLocks.add(instruction.getSources(), chip))

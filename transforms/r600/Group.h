@@ -53,7 +53,7 @@ public:
 
   Fit tryAdd(const Node &node);
   bool isEmpty() const { return members.empty(); }
-  bool isFull() const { return llvm::popcount(used) + floating == 5; }
+  bool isFull() const { return llvm::popcount(used) + floating == chip.slots(); }
   /// Moves the ops before `end`, and gives the room that they take in the clause.
   unsigned finish(mlir::Operation *end, uint32_t time);
 

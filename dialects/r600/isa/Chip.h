@@ -13,17 +13,35 @@ enum class Generation : uint8_t { R600, R700, Evergreen, Cayman };
 constexpr unsigned kGenerations = 4;
 
 struct Chip {
+  enum Trait : uint8_t {
+    /// Has the instructions on doubles of its generation, and from Evergreen on FMA.
+    Doubles = 1 << 0,
+    /// ALU_PUSH_BEFORE fails where the push is the first or the last element of a stack entry.
+    PushFailsAtEdge = 1 << 1,
+    /// A register that a group writes by index has its old value in the next group.
+    LateIndexedWrite = 1 << 2,
+    /// A read by index does not see what the group before wrote.
+    EarlyIndexedRead = 1 << 3,
+  };
+
   llvm::StringLiteral name;
   Generation generation;
   /// The value of `e_flags` in an ELF file, as LLVM assigns them.
   uint8_t elfMachine;
   uint8_t waveSize;
-  bool hasDoubles;
+  uint8_t traits = 0;
 
+  bool is(Trait trait) const { return traits & trait; }
+  /// Evergreen brought compute shaders, tessellation, RATs, the data shares, index registers and
+  /// interpolation by instructions.
+  bool isEvergreenOrLater() const { return generation >= Generation::Evergreen; }
   bool hasTransSlot() const { return generation != Generation::Cayman; }
+  unsigned slots() const { return 4 + hasTransSlot(); }
+  /// How many groups of a clause after a write to a register array it may be read.
+  unsigned arrayLatency() const { return is(LateIndexedWrite) ? 2 : 1; }
   unsigned maxFetchesInClause() const { return generation == Generation::R600 ? 8 : 16; }
   /// How many sets of constant-cache lines an ALU clause can lock.
-  unsigned constantLocks() const { return generation >= Generation::Evergreen ? 4 : 2; }
+  unsigned constantLocks() const { return isEvergreenOrLater() ? 4 : 2; }
   /// A loop takes this many elements of the stack, and a push takes one.
   unsigned loopStackElements() const { return waveSize <= 32 ? 8 : 4; }
   /// The stack entries that a program must declare to have so many loops and pushes open at once.

@@ -18,6 +18,8 @@ def four : R600_Symbol<"Slots::Four">;
 defvar anySlot = [any, any, any, any];
 defvar vectorSlot = [vec, vec, vec, vec];
 defvar transSlot = [trans, trans, trans, trans];
+defvar twoSlots = [pair, pair, pair, pair];
+defvar newPair = [no, no, pair, pair];
 defvar fourSlots = [four, four, four, four];
 defvar newVector = [no, no, vec, vec];
 

@@ -42,6 +42,8 @@ struct AluInfo {
     Kill = 1 << 4,
     /// Loads the address register.
     Address = 1 << 5,
+    /// The last of its slots reads the low words of doubles, and the others the high words, with
+    /// their signs. The first slot gives the low word of the result, and the second the high word.
     Double = 1 << 6,
     Interpolates = 1 << 7,
     /// Combines the four vector slots, and gives each the same result.
@@ -96,6 +98,8 @@ template <typename Opcode>
 int32_t getEncoding(Opcode opcode, Generation generation) {
   return getInfo(opcode).encodings[unsigned(generation)];
 }
+
+bool hasInstruction(const Chip &chip, AluOpcode opcode);
 
 /// The cycle in which a bank swizzle reads each source.
 constexpr uint8_t kVectorReadCycles[6][3] = {{0, 1, 2}, {0, 2, 1}, {1, 2, 0},

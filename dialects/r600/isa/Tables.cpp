@@ -26,23 +26,34 @@ constexpr auto kAluTable = sortByOpcode(kAluRows);
 constexpr auto kFetchTable = sortByOpcode(kFetchRows);
 constexpr auto kCfTable = sortByOpcode(kCfRows);
 
+constexpr uint8_t kSlowIndexing = Chip::LateIndexedWrite | Chip::EarlyIndexedRead;
+
 constexpr Chip kChips[] = {
-    {"r600", Generation::R600, 1, 64, false},
-    {"rv630", Generation::R600, 2, 32, false},
-    {"rs880", Generation::R600, 3, 16, false},
-    {"rv670", Generation::R600, 4, 64, true},
-    {"rv710", Generation::R700, 5, 32, false},
-    {"rv730", Generation::R700, 6, 32, false},
-    {"rv770", Generation::R700, 7, 64, true},
-    {"cedar", Generation::Evergreen, 8, 32, false},
-    {"cypress", Generation::Evergreen, 9, 64, true},
-    {"juniper", Generation::Evergreen, 10, 64, false},
-    {"redwood", Generation::Evergreen, 11, 64, false},
-    {"sumo", Generation::Evergreen, 12, 64, false},
-    {"barts", Generation::Evergreen, 13, 64, false},
-    {"caicos", Generation::Evergreen, 14, 64, false},
-    {"cayman", Generation::Cayman, 15, 64, true},
-    {"turks", Generation::Evergreen, 16, 64, false},
+    {"r600", Generation::R600, 1, 64, kSlowIndexing},
+    {"rv610", Generation::R600, 3, 16, kSlowIndexing},
+    {"rv630", Generation::R600, 2, 32, kSlowIndexing},
+    {"rv670", Generation::R600, 4, 64, Chip::Doubles},
+    {"rv620", Generation::R600, 3, 16, kSlowIndexing},
+    {"rv635", Generation::R600, 2, 32, kSlowIndexing},
+    {"rs780", Generation::R600, 3, 16},
+    {"rs880", Generation::R600, 3, 16},
+    {"rv770", Generation::R700, 7, 64, Chip::Doubles | Chip::LateIndexedWrite},
+    {"rv730", Generation::R700, 6, 32},
+    {"rv710", Generation::R700, 5, 32},
+    {"rv740", Generation::R700, 7, 64, Chip::Doubles},
+    {"cedar", Generation::Evergreen, 8, 32, Chip::PushFailsAtEdge},
+    {"redwood", Generation::Evergreen, 11, 64, Chip::PushFailsAtEdge},
+    {"juniper", Generation::Evergreen, 10, 64},
+    {"cypress", Generation::Evergreen, 9, 64, Chip::Doubles},
+    {"hemlock", Generation::Evergreen, 9, 64, Chip::Doubles},
+    {"palm", Generation::Evergreen, 8, 32, Chip::PushFailsAtEdge},
+    {"sumo", Generation::Evergreen, 12, 64, Chip::PushFailsAtEdge},
+    {"sumo2", Generation::Evergreen, 12, 64, Chip::PushFailsAtEdge},
+    {"barts", Generation::Evergreen, 13, 64, Chip::PushFailsAtEdge},
+    {"turks", Generation::Evergreen, 16, 64, Chip::PushFailsAtEdge},
+    {"caicos", Generation::Evergreen, 14, 64, Chip::PushFailsAtEdge},
+    {"cayman", Generation::Cayman, 15, 64, Chip::Doubles},
+    {"aruba", Generation::Cayman, 15, 64, Chip::Doubles},
 };
 
 } // namespace
@@ -58,6 +69,12 @@ unsigned AluInfo::queuedResults() const {
   return 1 + is_contained({AluOpcode::LDS_XCHG_REL_RET, AluOpcode::LDS_XCHG2_RET,
                            AluOpcode::LDS_READ_REL_RET, AluOpcode::LDS_READ2_RET},
                           opcode);
+}
+
+bool hasInstruction(const Chip &chip, AluOpcode opcode) {
+  const AluInfo &info = getInfo(opcode);
+  return info.slots(chip.generation) != Slots::None &&
+         (chip.is(Chip::Doubles) || (!info.is(AluInfo::Double) && opcode != AluOpcode::FMA));
 }
 
 const Chip *findChip(StringRef name) {
