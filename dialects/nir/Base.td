@@ -16,6 +16,7 @@ def Nir_Dialect : Dialect {
     void registerTypes();
     void registerAluOps();
     void registerControlOps();
+    void registerKernelOps();
     void registerMemoryOps();
     void registerStageOps();
     void registerValueOps();
@@ -132,5 +133,17 @@ def Nir_Scan : Nir_Enum<"Scan", "lanes that are combined", ["reduce", "inclusive
 def Nir_Combine : Nir_Enum<"Combine", "how lanes are combined", [
   "iadd", "imul", "imin", "imax", "umin", "umax", "iand", "ior", "ixor", "fadd", "fmul", "fmin",
   "fmax"]>;
+
+def Nir_ArgumentFlags : Nir_Flags<"ArgumentFlags", "qualifiers of a kernel's argument",
+    ["const", "restrict", "volatile", "read", "write"]>;
+
+def Nir_ImageInfo : Nir_Enum<"ImageInfo", "property of an image's format",
+    ["order", "channel_type"]>;
+
+// In SPIR-V's order.
+def Nir_Addressing : Nir_Enum<"Addressing", "what a sampler does beyond an image's edge",
+    ["none", "clamp_to_edge", "clamp", "repeat", "mirrored_repeat"]>;
+
+def Nir_SamplerFlags : Nir_Flags<"SamplerFlags", "state of a sampler", ["normalized", "linear"]>;
 
 #endif

@@ -47,9 +47,9 @@ void ShaderOp::build(OpBuilder &builder, OperationState &state, StringRef entry,
 }
 
 LogicalResult ShaderOp::verify() {
-  std::optional<ArrayRef<int32_t>> size = getGroupSize();
-  if (size && (size->size() != 3 || *llvm::min_element(*size) < 1))
-    return emitOpError("needs three positive numbers as its group size");
+  for (std::optional<ArrayRef<int32_t>> size : {getGroupSize(), getGroupSizeHint()})
+    if (size && (size->size() != 3 || *llvm::min_element(*size) < 1))
+      return emitOpError("needs three positive numbers as its group size");
   return success();
 }
 

@@ -11,14 +11,16 @@ def Nir_ShaderOp : Nir_Op<"shader", [IsolatedFromAbove, SymbolTable, NoRegionArg
   let description = [{
     The body is the entry point's code. Variables and functions are ops in it, and a function
     sees the values that come before it. The sizes of shared and scratch memory are in bytes, and
-    are set when variables of those modes get offsets.
+    are set when variables of those modes get offsets. A kernel's `group_size` is the one that
+    it requires, if any.
   }];
   let arguments = (ins StrAttr:$entry, EnumProp<Nir_Stage>:$stage,
       Nir_Default<Nir_ShaderFlags>:$flags, OptionalAttr<DenseI32ArrayAttr>:$groupSize,
       Nir_Number<>:$subgroupSize, Nir_Default<Nir_Primitive>:$inputPrimitive,
       Nir_Default<Nir_Primitive>:$outputPrimitive, Nir_Number<>:$outputVertices,
       Nir_Number<"1">:$invocations, Nir_Default<Nir_Spacing>:$spacing, Nir_Number<>:$sharedSize,
-      Nir_Number<>:$scratchSize);
+      Nir_Number<>:$scratchSize, OptionalAttr<DenseI32ArrayAttr>:$groupSizeHint,
+      OptionalAttr<StrAttr>:$vecTypeHint);
   let regions = (region SizedRegion<1>:$region);
   let skipDefaultBuilders = 1;
   let builders = [OpBuilder<(ins "::llvm::StringRef":$entry, "Stage":$stage)>];
@@ -26,7 +28,9 @@ def Nir_ShaderOp : Nir_Op<"shader", [IsolatedFromAbove, SymbolTable, NoRegionArg
     $stage $entry oilist(`flags` `(` $flags `)` | `group_size` custom<List>($groupSize)
       | `subgroup_size` $subgroupSize | `input` $inputPrimitive | `output` $outputPrimitive
       | `vertices` $outputVertices | `invocations` $invocations | `spacing` $spacing
-      | `shared_size` $sharedSize | `scratch_size` $scratchSize) attr-dict-with-keyword $region
+      | `shared_size` $sharedSize | `scratch_size` $scratchSize
+      | `group_size_hint` custom<List>($groupSizeHint) | `vec_type_hint` $vecTypeHint)
+    attr-dict-with-keyword $region
   }];
   let extraClassDeclaration = [{
     ::mlir::Block *getBody() { return &getRegion().front(); }

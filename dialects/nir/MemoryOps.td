@@ -21,13 +21,13 @@ def Nir_VarOp : Nir_MemoryOp<"var", [Nir_Effects,
     `compact` (an array of scalars, four to a slot) and `signed` (its integers are). `index` is the
     dual-source index or the input attachment; `offset` is that of an atomic counter or in a stream
     output buffer. `driver_location` is given by `nir-assign-locations` or, in bytes, by
-    `nir-lower-explicit-types`.
+    `nir-lower-explicit-types`. `align`, in bytes, may ask for more than the type does.
   }];
   let arguments = (ins OptionalAttr<StrAttr>:$label, Nir_Default<Nir_Builtin>:$builtin,
       Nir_Default<Nir_VarFlags>:$flags, Nir_OptionalNumber:$set, Nir_OptionalNumber:$binding,
       Nir_OptionalNumber:$location, Nir_Number<>:$component, Nir_Number<>:$index,
       Nir_Number<>:$stream, Nir_OptionalNumber:$xfbBuffer, Nir_Number<>:$xfbStride,
-      Nir_OptionalNumber:$offset, Nir_Number<>:$driverLocation,
+      Nir_OptionalNumber:$offset, Nir_Number<>:$driverLocation, Nir_Number<>:$align,
       OptionalAttr<DenseI64ArrayAttr>:$init);
   let results = (outs Nir_Pointer:$result);
   let skipDefaultBuilders = 1;
@@ -37,7 +37,7 @@ def Nir_VarOp : Nir_MemoryOp<"var", [Nir_Effects,
     ($label^)? oilist(`builtin` $builtin | `set` $set | `binding` $binding | `location` $location
       | `component` $component | `index` $index | `stream` $stream | `xfb_buffer` $xfbBuffer
       | `xfb_stride` $xfbStride | `offset` $offset | `driver_location` $driverLocation
-      | `flags` `(` $flags `)` | `init` custom<List>($init))
+      | `align` $align | `flags` `(` $flags `)` | `init` custom<List>($init))
     attr-dict `:` qualified(type($result))
   }];
   let extraClassDeclaration = [{
@@ -73,6 +73,9 @@ def Nir_PtrOffsetOp : Nir_Op<"ptr_offset", [Pure, AllTypesMatch<["base", "result
 
 def Nir_PtrCastOp : Nir_Op<"ptr_cast", [Pure]> {
   let summary = "Converts between pointers, or between a pointer and its address";
+  let description = [{
+    The mode changes only to or from `generic`. The null pointer is the cast of 0.
+  }];
   let arguments = (ins AnyTypeOf<[Nir_Pointer, I32, I64]>:$source);
   let results = (outs AnyTypeOf<[Nir_Pointer, I32, I64]>:$result);
   let assemblyFormat = "$source attr-dict `:` type($source) `to` type($result)";
@@ -105,11 +108,15 @@ def Nir_StoreOp : Nir_MemoryOp<"store", [MemoryEffects<[MemWrite]>,
 
 def Nir_CopyOp : Nir_MemoryOp<"copy", [MemoryEffects<[MemRead, MemWrite]>]> {
   let summary = "Copies an object, or `size` bytes";
-  let description = [{ Without a size, the two types may differ in layout alone. }];
-  let arguments = (ins Nir_Pointer:$target, Nir_Pointer:$source, Optional<Nir_Index>:$size);
+  let description = [{
+    Without a size, the two types may differ in layout alone. `align`, unless it is 0, holds for
+    both pointers.
+  }];
+  let arguments = (ins Nir_Pointer:$target, Nir_Pointer:$source, Optional<Nir_Index>:$size,
+                       Nir_Number<>:$align);
   let assemblyFormat = [{
-    $target `,` $source (`size` $size^ `:` type($size))? attr-dict `:` qualified(type($target)) `,`
-    qualified(type($source))
+    $target `,` $source (`size` $size^ `:` type($size))? (`align` $align^)? attr-dict `:`
+    qualified(type($target)) `,` qualified(type($source))
   }];
 }
 

@@ -32,6 +32,8 @@ mlir::LogicalResult readNumber(uint32_t &number, mlir::Attribute attribute,
 #define GET_OP_CLASSES
 #include "tepui/dialects/nir/ControlOps.h.inc"
 #define GET_OP_CLASSES
+#include "tepui/dialects/nir/KernelOps.h.inc"
+#define GET_OP_CLASSES
 #include "tepui/dialects/nir/MemoryOps.h.inc"
 #define GET_OP_CLASSES
 #include "tepui/dialects/nir/StageOps.h.inc"

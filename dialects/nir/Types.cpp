@@ -20,6 +20,7 @@ void NirDialect::initialize() {
   registerTypes();
   registerAluOps();
   registerControlOps();
+  registerKernelOps();
   registerMemoryOps();
   registerStageOps();
   registerValueOps();
