@@ -32,6 +32,11 @@ cc_library(
     ],
 )
 
+config_setting(
+    name = "forces_pic",
+    values = {"force_pic": "true"},
+)
+
 cc_toolchain_config(
     name = "config",
     abi_libc_version = "local",
@@ -45,7 +50,11 @@ cc_toolchain_config(
         "-fdata-sections",
         # Folding must round each operation, as the hardware does.
         "-ffp-contract=off",
-    ],
+    ] + select({
+        ":forces_pic": [],
+        # In another workspace. The precompiled header serves only code with the same model.
+        "//conditions:default": ["-fPIC"],
+    }),
     compiler = "clang",
     cpu = "local",
     cxx_builtin_include_directories = [

@@ -1,5 +1,6 @@
 // Registers the dialect, and holds the code that TableGen writes for it.
 
+#include "tepui/dialects/Version.h"
 #include "tepui/dialects/dxil/Ops.h"
 
 #include "mlir/IR/Builders.h"
@@ -18,7 +19,8 @@
 #include "tepui/dialects/dxil/Ops.cpp.inc"
 
 void tepui::dxil::DXILDialect::initialize() {
-  addAttributes<OptionsAttr>();
+  addInterface<BytecodeVersion>(/*current=*/1);
+  addAttributes<OptionsAttr, TargetAttr>();
   addTypes<ResourceType, HandleType, ArrayType, PointerType>();
   addOperations<
 #define GET_OP_LIST

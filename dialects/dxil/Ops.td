@@ -21,13 +21,21 @@ def DXIL_Dialect : Dialect {
   let useDefaultAttributePrinterParser = 1;
 }
 
-def DXIL_OptionsAttr : AttrDef<DXIL_Dialect, "Options"> {
-  let mnemonic = "options";
-  let summary = "The caller's choices, as the attribute `dxil.options` of a shader or its module";
-  let description = [{ `#dxil.options<model = "6.6", flip_y = always>` }];
+class DXIL_OptionsHolder<string name> : AttrDef<DXIL_Dialect, name> {
+  let mnemonic = !tolower(name);
   let parameters = (ins AttrOrTypeParameter<"::tepui::dxil::Options", "",
                                             "const ::tepui::dxil::Options &">:$value);
   let hasCustomAssemblyFormat = 1;
+}
+
+def DXIL_OptionsAttr : DXIL_OptionsHolder<"Options"> {
+  let summary = "The caller's choices, as the attribute `dxil.options` of a shader or its module";
+  let description = [{ `#dxil.options<model = "6.6", flip_y = always>` }];
+}
+
+def DXIL_TargetAttr : DXIL_OptionsHolder<"Target"> {
+  let summary = "A target of a `gpu.module`, with the fields of `#dxil.options`";
+  let description = [{ `#dxil.target` or `#dxil.target<model = "6.6">` }];
 }
 
 class DXIL_Type<string name, string text> : TypeDef<DXIL_Dialect, name> {

@@ -15,6 +15,17 @@ Attribute OptionsAttr::parse(AsmParser &parser, Type) {
   return parseRecord(parser, options) ? nullptr : get(parser.getContext(), options);
 }
 
+void TargetAttr::print(AsmPrinter &printer) const {
+  if (getValue() != Options())
+    printRecord(printer, getValue(), getContext());
+}
+
+Attribute TargetAttr::parse(AsmParser &parser, Type) {
+  Options options;
+  bool hasFields = *parser.getCurrentLocation().getPointer() == '<';
+  return hasFields && parseRecord(parser, options) ? nullptr : get(parser.getContext(), options);
+}
+
 void ConstantOp::print(OpAsmPrinter &printer) {
   APInt bits(getType().getIntOrFloatBitWidth(), getBits(), /*isSigned=*/false,
              /*implicitTrunc=*/true);

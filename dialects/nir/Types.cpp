@@ -1,6 +1,7 @@
 // The dialect itself, and the syntax and rules of its types.
 
 #include "tepui/dialects/nir/Types.h"
+#include "tepui/dialects/Version.h"
 
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
@@ -17,6 +18,7 @@ using namespace tepui::nir;
 #include "tepui/dialects/nir/Types.cpp.inc"
 
 void NirDialect::initialize() {
+  addInterface<BytecodeVersion>(/*current=*/1);
   registerTypes();
   registerAluOps();
   registerControlOps();

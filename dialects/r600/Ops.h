@@ -42,6 +42,8 @@ mlir::ParseResult parsePlaces(mlir::OpAsmParser &parser, llvm::SmallVectorImpl<i
 } // namespace tepui::r600
 
 #include "tepui/dialects/r600/Dialect.h.inc"
+#define GET_ATTRDEF_CLASSES
+#include "tepui/dialects/r600/Attributes.h.inc"
 #define GET_OP_CLASSES
 #include "tepui/dialects/r600/Ops.h.inc"
 

@@ -1,5 +1,6 @@
 // The r600 dialect and its ops.
 
+include "mlir/IR/AttrTypeBase.td"
 include "mlir/IR/OpAsmInterface.td"
 include "mlir/IR/OpBase.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
@@ -12,6 +13,15 @@ def R600_Dialect : Dialect {
     A value is one word: one channel of one register. The same ops stand before scheduling, after
     it, and after allocation; each step only adds to what they say.
   }];
+  let useDefaultAttributePrinterParser = 1;
+}
+
+def R600_TargetAttr : AttrDef<R600_Dialect, "Target"> {
+  let mnemonic = "target";
+  let summary = "A target of a `gpu.module`";
+  let description = [{ `#r600.target` or `#r600.target<chip = "cayman">` }];
+  let parameters = (ins StringRefParameter<"", "kDefaultChip.data()">:$chip);
+  let assemblyFormat = "(`<` struct(params)^ `>`)?";
 }
 
 class R600_Op<string mnemonic, list<Trait> traits = []> : Op<R600_Dialect, mnemonic, traits>;
