@@ -5,6 +5,8 @@ _PREFIX_VARIABLES = {
     "llvm": ("TEPUI_LLVM", "/usr/lib/llvm-22", "include/mlir/IR/Operation.h"),
     # A prefix with SPIRV-Headers, SPIRV-Tools, glslang, Vulkan's loader and lavapipe.
     "khronos": ("TEPUI_KHRONOS", None, "include/spirv/unified1/spirv.hpp11"),
+    # A prefix with libclc as SPIR-V.
+    "libclc": ("TEPUI_LIBCLC", "/usr", "lib/clc/spirv64-mesa3d-.spv"),
 }
 
 def _system_prefix_impl(ctx):
@@ -40,7 +42,7 @@ _vkd3d = repository_rule(implementation = _vkd3d_impl)
 
 # buildifier: disable=unnamed-macro
 def tepui_repositories():
-    """Declares @llvm, with its C++ toolchain, @khronos, and @vkd3d, which may be empty."""
+    """Declares @llvm, with its C++ toolchain, @khronos, @libclc, and @vkd3d, which may be empty."""
     _vkd3d(name = "vkd3d")
     _system_prefix(
         name = "llvm",
@@ -53,5 +55,11 @@ def tepui_repositories():
         kind = "khronos",
         build_file = Label("//bazel:khronos.BUILD"),
         links = ["bin", "include/glslang", "include/spirv", "include/spirv-tools", "include/vk_video", "include/vulkan"],
+    )
+    _system_prefix(
+        name = "libclc",
+        kind = "libclc",
+        build_file = Label("//bazel:libclc.BUILD"),
+        links = ["lib/clc", "share/doc/libclc-15"],
     )
     native.register_toolchains("@llvm//:toolchain")
