@@ -23,19 +23,6 @@ namespace tepui::dxil {
 
 namespace {
 
-using Table = std::shared_ptr<const nir::PatternTable>;
-
-Table makeTable(MLIRContext *context, function_ref<void(RewritePatternSet &)> populate) {
-  RewritePatternSet patterns(context);
-  populate(patterns);
-  return std::make_shared<nir::PatternTable>(std::move(patterns));
-}
-
-void populateSimplifyPatterns(RewritePatternSet &patterns) {
-  nir::populateOptimizePatterns(patterns);
-  nir::populateLowerMemcpyPatterns(patterns);
-}
-
 void populateArithmeticLowerings(RewritePatternSet &patterns) {
   SmallVector<Alu> missing = llvm::to_vector(llvm::make_filter_range(
       nir::getLowerableAlu(), [](Alu opcode) { return !isNativeArithmetic(opcode); }));
@@ -51,7 +38,7 @@ void populateArithmeticLowerings(RewritePatternSet &patterns) {
 }
 
 void populateLoweringPatterns(RewritePatternSet &patterns) {
-  populateSimplifyPatterns(patterns);
+  nir::populateSimplifyPatterns(patterns);
   nir::populateScalarizePatterns(patterns);
   populateArithmeticLowerings(patterns);
   nir::populateLowerInitializersPatterns(
@@ -81,6 +68,12 @@ void populateLoweringPatterns(RewritePatternSet &patterns) {
   populateLowerSubgroupsPatterns(patterns);
 }
 
+void populateAliasedSharedPatterns(RewritePatternSet &patterns) {
+  nir::populateLowerInitializersPatterns(patterns, {Mode::Shared}, /*keepTables=*/false);
+  nir::populateLowerMemcpyPatterns(patterns);
+  nir::populateLowerExplicitIoPatterns(patterns, {Mode::Shared}, nir::AddressFormat::Offset32);
+}
+
 /// Whether a local variable is left that constant indices could still promote.
 bool hasLocals(Block &block) {
   for (Operation &op : block) {
@@ -94,9 +87,10 @@ bool hasLocals(Block &block) {
   return false;
 }
 
-void promoteVariables(nir::ShaderOp shader, const nir::PatternTable &simplify) {
+void promoteVariables(nir::ShaderOp shader, nir::LazyPatterns &simplify) {
   constexpr unsigned maxRounds = 3;
   nir::varsToSsa(shader);
+  nir::reassociateMatrices(shader);
   for (unsigned round = 0; round < maxRounds && hasLocals(*shader.getBody()); ++round) {
     nir::rewrite(shader, simplify);
     // Drivers unroll for speed themselves; here it is only to keep arrays out of memory.
@@ -112,11 +106,6 @@ void promoteVariables(nir::ShaderOp shader, const nir::PatternTable &simplify) {
 struct SimplifyForDxil : impl::SimplifyForDxilBase<SimplifyForDxil> {
   using SimplifyForDxilBase::SimplifyForDxilBase;
 
-  LogicalResult initialize(MLIRContext *context) override {
-    simplify = makeTable(context, populateSimplifyPatterns);
-    return success();
-  }
-
   void runOnOperation() override {
     nir::ShaderOp shader = getOperation();
     if (failed(nir::specialize(shader)) || failed(nir::inlineCalls(shader)))
@@ -129,10 +118,10 @@ struct SimplifyForDxil : impl::SimplifyForDxilBase<SimplifyForDxil> {
       nir::lowerIoToTemporaries(shader, /*allOutputs=*/false,
                                 shader.getStage() == nir::Stage::Fragment ? nir::Modes{Mode::Output}
                                                                           : nir::Modes{});
-    promoteVariables(shader, *simplify);
+    promoteVariables(shader, simplify);
   }
 
-  Table simplify;
+  nir::LazyPatterns simplify{nir::populateSimplifyPatterns};
 };
 
 struct LinkForDxil : impl::LinkForDxilBase<LinkForDxil> {
@@ -162,21 +151,16 @@ void moveToBuffer(nir::VarOp counter) {
 }
 
 struct LowerForDxil : impl::LowerForDxilBase<LowerForDxil> {
-  LogicalResult initialize(MLIRContext *context) override {
-    lower = makeTable(context, populateLoweringPatterns);
-    return success();
-  }
-
   void runOnOperation() override {
     nir::ShaderOp shader = getOperation();
     if (shader.getStage() == nir::Stage::TessControl) {
       if (failed(splitHull(shader)))
         return signalPassFailure();
-      promoteVariables(shader, *makeTable(&getContext(), populateSimplifyPatterns));
+      promoteVariables(shader, simplify);
     }
     if (failed(placeVariables(shader)))
       return signalPassFailure();
-    nir::rewrite(shader, *lower);
+    nir::rewrite(shader, lower);
   }
 
   /// Gives an address to the few kinds of variable that need one.
@@ -193,17 +177,12 @@ struct LowerForDxil : impl::LowerForDxilBase<LowerForDxil> {
       return success();
     if (failed(nir::lowerExplicitTypes(shader, {Mode::Shared}, nir::Packing::Natural)))
       return failure();
-    nir::rewrite(shader, *makeTable(&getContext(), [](RewritePatternSet &patterns) {
-                   nir::populateLowerInitializersPatterns(patterns, {Mode::Shared},
-                                                          /*keepTables=*/false);
-                   nir::populateLowerMemcpyPatterns(patterns);
-                   nir::populateLowerExplicitIoPatterns(patterns, {Mode::Shared},
-                                                        nir::AddressFormat::Offset32);
-                 }));
+    nir::rewrite(shader, lowerAliased);
     return success();
   }
 
-  Table lower;
+  nir::LazyPatterns simplify{nir::populateSimplifyPatterns}, lower{populateLoweringPatterns},
+      lowerAliased{populateAliasedSharedPatterns};
 };
 
 struct PipelineOptions : PassPipelineOptions<PipelineOptions> {

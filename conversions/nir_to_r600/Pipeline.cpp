@@ -27,13 +27,8 @@ namespace {
 /// Selects are cheaper than an address register for arrays of up to this many elements.
 constexpr unsigned kMaxSelectedElements = 4;
 
-void populateSimplifyPatterns(RewritePatternSet &patterns) {
-  nir::populateOptimizePatterns(patterns);
-  nir::populateLowerMemcpyPatterns(patterns);
-}
-
 void populateLoweringPatterns(RewritePatternSet &patterns) {
-  populateSimplifyPatterns(patterns);
+  nir::populateSimplifyPatterns(patterns);
   nir::populateScalarizePatterns(patterns);
   SmallVector<Alu> missing = llvm::to_vector(llvm::make_filter_range(
       nir::getLowerableAlu(), [](Alu opcode) { return !isNativeArithmetic(opcode); }));
@@ -128,7 +123,7 @@ struct LowerForR600 : impl::LowerForR600Base<LowerForR600> {
       populate(patterns);
       return std::make_shared<nir::PatternTable>(std::move(patterns));
     };
-    simplify = makeTable(populateSimplifyPatterns);
+    simplify = makeTable(nir::populateSimplifyPatterns);
     select = makeTable([](RewritePatternSet &patterns) {
       nir::populateLowerIndirectDerefsPatterns(patterns, {Mode::Function, Mode::Private},
                                                kMaxSelectedElements);
@@ -164,7 +159,7 @@ struct LowerForR600 : impl::LowerForR600Base<LowerForR600> {
   bool promoteVariables(nir::ShaderOp shader) {
     constexpr unsigned maxRounds = 3;
     nir::varsToSsa(shader);
-    reassociateMatrices(shader);
+    nir::reassociateMatrices(shader);
     for (unsigned round = 0; round < maxRounds; ++round) {
       Survey survey(shader);
       if (!survey.hasLocals && !survey.hasLoops)

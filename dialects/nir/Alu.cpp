@@ -31,7 +31,7 @@ constexpr AluInfo tepui::nir::kAluInfos[kNumAlu] = {
 #include "tepui/dialects/nir/Alu.def"
 };
 
-const SelfOwningTypeID tepui::nir::kAluIds[kNumAlu];
+const AluId tepui::nir::kAluIds[kNumAlu] = {};
 
 namespace {
 /// AluOp under the name and identity of one opcode. An ODS op for each would take a minute to

@@ -47,8 +47,10 @@ struct AluInfo {
 extern const AluInfo kAluInfos[kNumAlu];
 inline const AluInfo &getInfo(Alu opcode) { return kAluInfos[unsigned(opcode)]; }
 
-/// The ops' type ids are adjacent, so that an opcode is a subtraction away.
-extern const mlir::SelfOwningTypeID kAluIds[kNumAlu];
+/// The ops' type ids are in one array, so that an opcode is a subtraction away. They are spaced,
+/// because MLIR hashes their addresses and close ones collide.
+struct alignas(64) AluId : mlir::SelfOwningTypeID {};
+extern const AluId kAluIds[kNumAlu];
 
 inline std::optional<Alu> getAlu(mlir::Operation *op) {
   uintptr_t id = uintptr_t(op->getName().getTypeID().getAsOpaquePointer());

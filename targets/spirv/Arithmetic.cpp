@@ -240,8 +240,11 @@ Value Reader::combineColumns(ArrayRef<Value> columns, Value weights) {
              "multiplies shapes that do not match"))
     return weights;
   Value sum = b.fmul(columns[0], b.extract(weights, 0));
-  for (unsigned i = 1; i < columns.size(); ++i)
-    sum = b.fadd(sum, b.fmul(columns[i], b.extract(weights, i)));
+  for (unsigned i = 1; i < columns.size(); ++i) {
+    Value weight = b.extract(weights, i);
+    sum = b.exactness == nir::AluFlags::Exact ? b.fadd(sum, b.fmul(columns[i], weight))
+                                              : b.fmad(columns[i], weight, sum);
+  }
   return sum;
 }
 

@@ -59,28 +59,36 @@ Type Builder::getFloat(unsigned width) {
 
 OperationName Builder::getName(TypeID id) { return lookUpName(id, getContext()); }
 
-Value Builder::settle(Operation *op) {
+Value Builder::settle(Operation *op, std::optional<uint32_t> hash) {
+  rewriter.insert(op);
   if (driver)
-    return driver->settle(op);
+    return driver->settle(op, hash);
   return op->getNumResults() ? op->getResult(0) : Value();
 }
 
 Value Builder::findOrCreate(OperationName name, Type type, ArrayRef<Value> operands,
                             uint64_t immediate, OpaqueProperties properties) {
-  if (Value known = driver ? driver->find({name, type, operands, immediate}) : Value())
-    return known;
-  return settle(rewriter.insert(createOp(loc, name, type, operands, properties)));
+  std::optional<uint32_t> hash;
+  if (driver) {
+    ValueTable::Key key{name, type, operands, immediate};
+    if (Value known = driver->find(key, hash.emplace(ValueTable::hash(key))))
+      return known;
+  }
+  return settle(createOp(loc, name, type, operands, properties), hash);
 }
 
 Value Builder::findOrCreate(OperationState &state) {
+  std::optional<uint32_t> hash;
   // Only ops without effects are numbered, so an equal one has none either.
-  if (driver && state.types.size() == 1 && state.attributes.empty())
-    if (Value known =
-            driver->find({state.name, state.types[0], state.operands, 0, state.getRawProperties()}))
+  if (driver && state.types.size() == 1 && state.attributes.empty()) {
+    ValueTable::Key key{state.name, state.types[0], state.operands, 0, state.getRawProperties()};
+    if (Value known = driver->find(key, hash.emplace(ValueTable::hash(key))))
       return known;
-  return settle(rewriter.insert(Operation::create(
-      loc, state.name, state.types, state.operands, state.attributes.getDictionary(getContext()),
-      state.getRawProperties(), state.successors, state.regions.size())));
+  }
+  return settle(Operation::create(loc, state.name, state.types, state.operands,
+                                  state.attributes.getDictionary(getContext()),
+                                  state.getRawProperties(), state.successors, state.regions.size()),
+                hash);
 }
 
 Value Builder::constant(Type type, uint64_t bits) {

@@ -116,7 +116,7 @@ public:
 
 private:
   mlir::OperationName getName(mlir::TypeID id);
-  mlir::Value settle(mlir::Operation *op);
+  mlir::Value settle(mlir::Operation *op, std::optional<uint32_t> hash);
   mlir::Value findOrCreate(mlir::OperationState &state);
   mlir::Value findOrCreate(mlir::OperationName name, mlir::Type type,
                            llvm::ArrayRef<mlir::Value> operands, uint64_t immediate,

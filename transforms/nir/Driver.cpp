@@ -27,6 +27,15 @@ PatternTable::PatternTable(RewritePatternSet &&set) : patterns(std::move(set.get
   }
 }
 
+const PatternTable &LazyPatterns::get(MLIRContext *context) {
+  if (!table) {
+    RewritePatternSet patterns(context);
+    populate(patterns);
+    table.emplace(std::move(patterns));
+  }
+  return *table;
+}
+
 Effect getEffect(Operation *op) {
   if (isa<AluOp, ExtractOp, VecOp, ConstOp>(op))
     return Effect::None;
@@ -89,18 +98,20 @@ Value Driver::fold(Operation *op) {
   return {};
 }
 
-void Driver::applyPatterns(Visit &visit) {
+/// Gives whether one applied.
+bool Driver::applyPatterns(Visit &visit) {
   ArrayRef<const RewritePattern *> candidates = patterns.lookup(visit.op->getName());
   auto applies = [&](const RewritePattern *pattern) {
     setInsertionPoint(visit.op);
     return succeeded(pattern->matchAndRewrite(visit.op, *this));
   };
-  for (unsigned updates = 0; updates < kMaxUpdates && visit.op; ++updates)
-    if (llvm::none_of(candidates, applies))
-      break;
+  unsigned updates = 0;
+  while (updates < kMaxUpdates && visit.op && llvm::any_of(candidates, applies))
+    ++updates;
+  return updates;
 }
 
-Value Driver::visit(Operation *op, bool isNew) {
+Value Driver::visit(Operation *op, bool isNew, std::optional<uint32_t> hash) {
   Visit visit{op, op->getNumResults() ? op->getResult(0) : Value(), current};
   llvm::SaveAndRestore outer(current, &visit);
   if (auto constant = dyn_cast<ConstOp>(op)) {
@@ -125,7 +136,8 @@ Value Driver::visit(Operation *op, bool isNew) {
       return folded;
     }
   }
-  applyPatterns(visit);
+  if (applyPatterns(visit))
+    hash.reset();
   // What a pattern put before the op comes first; the walk will return to it.
   auto isNext = [&] { return visit.op && getCursor() == op->getIterator(); };
   if (isNext() && op->getNumRegions()) {
@@ -135,7 +147,9 @@ Value Driver::visit(Operation *op, bool isNew) {
   if (!isNext())
     return visit.result;
   if (visit.result && getEffect(op) == Effect::None) {
-    if (Operation *known = values.findOrInsert(op); known != op) {
+    if (hash) {
+      values.insert(op, *hash);
+    } else if (Operation *known = values.findOrInsert(op); known != op) {
       replaceOp(op, known);
       return visit.result;
     }
@@ -144,19 +158,19 @@ Value Driver::visit(Operation *op, bool isNew) {
   return visit.result;
 }
 
-Value Driver::find(const ValueTable::Key &key) {
+Value Driver::find(const ValueTable::Key &key, uint32_t hash) {
   if (getInsertionBlock() != block || getInsertionPoint() != getCursor())
     return {};
-  Operation *known = values.find(key);
+  Operation *known = values.find(key, hash);
   return known ? known->getResult(0) : Value();
 }
 
-Value Driver::settle(Operation *op) {
+Value Driver::settle(Operation *op, std::optional<uint32_t> hash) {
   if (op->getBlock() != block || getCursor() != op->getIterator() || settleDepth == kMaxSettleDepth)
     return op->getNumResults() ? op->getResult(0) : Value();
   InsertionGuard guard(*this);
   llvm::SaveAndRestore depth(settleDepth, settleDepth + 1);
-  return visit(op, /*isNew=*/true);
+  return visit(op, /*isNew=*/true, hash);
 }
 
 void Driver::replaceAllUsesWith(Value from, Value to) {

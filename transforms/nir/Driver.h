@@ -25,6 +25,21 @@ private:
   llvm::DenseMap<mlir::OperationName, llvm::SmallVector<const mlir::RewritePattern *, 4>> byName;
 };
 
+/// A table that is built when the first shader needs it. It serves one context and one thread, so
+/// a copy, as in the copy of a pass, starts empty.
+class LazyPatterns {
+public:
+  using Populate = std::function<void(mlir::RewritePatternSet &)>;
+  explicit LazyPatterns(Populate populate) : populate(std::move(populate)) {}
+  LazyPatterns(const LazyPatterns &other) : populate(other.populate) {}
+
+  const PatternTable &get(mlir::MLIRContext *context);
+
+private:
+  Populate populate;
+  std::optional<PatternTable> table;
+};
+
 /// Folds each op, runs its patterns, and numbers its value if it has no memory effects. Users
 /// come later in the walk, so they see the result. An op with regions is offered to its patterns
 /// both before and after its regions.
@@ -41,8 +56,9 @@ public:
 
   /// For Builder: what exists at the insertion point, and what a new op becomes.
   ConstantPool &getConstants() { return constants; }
-  mlir::Value find(const ValueTable::Key &key);
-  mlir::Value settle(mlir::Operation *op);
+  mlir::Value find(const ValueTable::Key &key, uint32_t hash);
+  /// `hash` is given if `find` has just missed the op with it.
+  mlir::Value settle(mlir::Operation *op, std::optional<uint32_t> hash);
 
   using PatternRewriter::replaceAllUsesWith;
   void replaceAllUsesWith(mlir::Value from, mlir::Value to) override;
@@ -62,8 +78,8 @@ private:
     return last ? std::next(last->getIterator()) : block->begin();
   }
   void walkRegions(mlir::Operation *op);
-  mlir::Value visit(mlir::Operation *op, bool isNew);
-  void applyPatterns(Visit &visit);
+  mlir::Value visit(mlir::Operation *op, bool isNew, std::optional<uint32_t> hash = std::nullopt);
+  bool applyPatterns(Visit &visit);
   mlir::Value fold(mlir::Operation *op);
 
   mlir::Operation *root;
@@ -88,6 +104,9 @@ void eraseDeadCode(mlir::Operation *root);
 
 /// One walk with these patterns, and then a sweep for dead code.
 void rewrite(mlir::Operation *root, const PatternTable &patterns);
+inline void rewrite(mlir::Operation *root, LazyPatterns &patterns) {
+  rewrite(root, patterns.get(root->getContext()));
+}
 
 } // namespace tepui::nir
 

@@ -19,6 +19,7 @@ std::optional<uint64_t> getSpecializedBits(SpecConstOp constant);
 mlir::LogicalResult specialize(ShaderOp shader);
 mlir::LogicalResult inlineCalls(ShaderOp shader);
 bool varsToSsa(ShaderOp shader);
+void reassociateMatrices(ShaderOp shader);
 void assignLocations(ShaderOp shader, Modes modes, Unit unit);
 mlir::LogicalResult lowerExplicitTypes(ShaderOp shader, Modes modes, Packing packing);
 

@@ -65,4 +65,9 @@ void populateOptimizePatterns(RewritePatternSet &patterns) {
       DiscardOp::getOperationName(), kSimplifyBenefit);
 }
 
+void populateSimplifyPatterns(RewritePatternSet &patterns) {
+  populateOptimizePatterns(patterns);
+  populateLowerMemcpyPatterns(patterns);
+}
+
 } // namespace tepui::nir

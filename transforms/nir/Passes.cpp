@@ -29,6 +29,7 @@ namespace tepui::nir {
 #define GEN_PASS_DEF_LOWERTEX
 #define GEN_PASS_DEF_LOWERVARSTOSCRATCH
 #define GEN_PASS_DEF_OPTIMIZE
+#define GEN_PASS_DEF_REASSOCIATEMATRICES
 #define GEN_PASS_DEF_SCALARIZE
 #define GEN_PASS_DEF_SPECIALIZE
 #define GEN_PASS_DEF_SPLITUNALIGNED
@@ -127,6 +128,10 @@ struct LowerSystemValuesPass : PatternPass<impl::LowerSystemValuesBase<LowerSyst
     populateLowerSystemValuesPatterns(patterns, orDefault<SystemValue>(*derived, Values::all()),
                                       Values::of(zero));
   }
+};
+
+struct ReassociateMatricesPass : impl::ReassociateMatricesBase<ReassociateMatricesPass> {
+  void runOnOperation() override { reassociateMatrices(getOperation()); }
 };
 
 struct ScalarizePass : PatternPass<impl::ScalarizeBase<ScalarizePass>> {

@@ -361,6 +361,14 @@ def UnrollLoops : Nir_Pass<"nir-unroll-loops"> {
     Nir_Cases<"modes", "modes", "Mode", "Those variables; by default function and private">];
 }
 
+def ReassociateMatrices : Nir_Pass<"nir-reassociate-matrices"> {
+  let summary = "Turns (matrix x matrix) x vector into two products with vectors";
+  let description = [{
+    The same goes for a vector on the left. Exact arithmetic, which is all of it in a shader with an
+    invariant output, keeps its order. It must come before vectors are split.
+  }];
+}
+
 def Scalarize : Nir_Pass<"nir-scalarize"> {
   let summary = "Splits vector arithmetic, derivatives, subgroup operations and merges";
   let description = [{

@@ -49,6 +49,8 @@ void populateAlgebraicPatterns(mlir::RewritePatternSet &patterns);
 void populateControlFlowPatterns(mlir::RewritePatternSet &patterns);
 /// The two above, and the simplification of memory accesses.
 void populateOptimizePatterns(mlir::RewritePatternSet &patterns);
+/// The optimiser, and the splitting of copies: what lets more variables be promoted.
+void populateSimplifyPatterns(mlir::RewritePatternSet &patterns);
 
 /// Splits arithmetic that works on each component, derivatives, subgroup operations and merges.
 /// `fdot`, `bitcast` between shapes and packing stay whole; `populateLowerAluPatterns` expands

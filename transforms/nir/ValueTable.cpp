@@ -17,8 +17,7 @@ static std::optional<uint64_t> getImmediate(Operation *op) {
   return std::nullopt;
 }
 
-/// The same for either order of the first two operands.
-static uint32_t hashKey(const ValueTable::Key &key) {
+uint32_t ValueTable::hash(const Key &key) {
   auto mix = [](uint64_t hash) { return (hash ^ hash >> 29) * 0x9e3779b97f4a7c15; };
   OperationName name = key.name;
   uint64_t rest = key.properties ? uint64_t(name.hashOpProperties(key.properties)) : key.immediate;
@@ -52,22 +51,25 @@ static bool matches(Operation *op, const ValueTable::Key &key, unsigned numResul
   return getImmediate(op).value_or(0) == key.immediate;
 }
 
-ValueTable::Entry &ValueTable::probe(const Key &key, uint32_t hash, unsigned numResults) {
-  Entry *vacant = nullptr;
-  for (size_t index = hash;; ++index) {
-    Entry &entry = entries[index & (entries.size() - 1)];
-    if (!entry.op)
-      return vacant ? *vacant : entry;
-    if (!isOpen[entry.scope])
-      vacant = vacant ? vacant : &entry;
-    else if (entry.hash == hash && matches(entry.op, key, numResults))
-      return entry;
-  }
+Operation *ValueTable::find(const Key &key, uint32_t hash, unsigned numResults) {
+  for (size_t index = hash; at(index).op; ++index)
+    if (const Entry &entry = at(index); entry.hash == hash && isOpen[entry.scope] &&
+                                        entry.op->getBlock() && matches(entry.op, key, numResults))
+      return entry.op;
+  return nullptr;
 }
 
-Operation *ValueTable::find(const Key &key) {
-  Entry &entry = probe(key, hashKey(key), 1);
-  return isVisible(entry) ? entry.op : nullptr;
+Operation *ValueTable::find(const Key &key, uint32_t hash) { return find(key, hash, 1); }
+
+void ValueTable::insert(Operation *op, uint32_t hash) {
+  size_t index = hash;
+  while (at(index).op && isOpen[at(index).scope] &&
+         (at(index).hash != hash || at(index).op->getBlock()))
+    ++index;
+  used += !at(index).op;
+  at(index) = {op, hash, scope};
+  if (used * 2 > entries.size())
+    grow();
 }
 
 Operation *ValueTable::findOrInsert(Operation *op) {
@@ -80,14 +82,10 @@ Operation *ValueTable::findOrInsert(Operation *op) {
     return op;
   Key key{op->getName(), op->getResult(0).getType(), operands, immediate.value_or(0),
           immediate ? OpaqueProperties(nullptr) : op->getPropertiesStorage()};
-  uint32_t hash = hashKey(key);
-  Entry &entry = probe(key, hash, op->getNumResults());
-  if (isVisible(entry))
-    return entry.op;
-  used += !entry.op;
-  entry = {op, hash, scope};
-  if (used * 2 > entries.size())
-    grow();
+  uint32_t code = hash(key);
+  if (Operation *known = find(key, code, op->getNumResults()))
+    return known;
+  insert(op, code);
   return op;
 }
 
@@ -98,9 +96,9 @@ void ValueTable::grow() {
   std::vector<Entry> old = std::exchange(entries, std::vector<Entry>(size));
   for (const Entry &entry : llvm::make_filter_range(old, isKept)) {
     size_t index = entry.hash;
-    while (entries[index & (entries.size() - 1)].op)
+    while (at(index).op)
       ++index;
-    entries[index & (entries.size() - 1)] = entry;
+    at(index) = entry;
   }
 }
 

@@ -30,7 +30,11 @@ public:
   }
   void leave(uint32_t outer) { isOpen[std::exchange(scope, outer)] = false; }
 
-  mlir::Operation *find(const Key &key);
+  /// The same for either order of the first two operands.
+  static uint32_t hash(const Key &key);
+  mlir::Operation *find(const Key &key, uint32_t hash);
+  /// Adds an op that `find` has missed.
+  void insert(mlir::Operation *op, uint32_t hash);
   /// Gives an op equal to `op`, which is `op` itself if it is the first.
   mlir::Operation *findOrInsert(mlir::Operation *op);
 
@@ -41,11 +45,8 @@ private:
     uint32_t scope = 0;
   };
 
-  /// The entry of an equal op, else one that is free to hold it.
-  Entry &probe(const Key &key, uint32_t hash, unsigned numResults);
-  bool isVisible(const Entry &entry) const {
-    return entry.op && isOpen[entry.scope] && entry.op->getBlock();
-  }
+  mlir::Operation *find(const Key &key, uint32_t hash, unsigned numResults);
+  Entry &at(size_t index) { return entries[index & (entries.size() - 1)]; }
   void grow();
 
   std::vector<Entry> entries = std::vector<Entry>(256);

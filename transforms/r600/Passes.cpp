@@ -17,7 +17,6 @@ namespace tepui::r600 {
 #define GEN_PASS_DEF_LOWERTRIG
 #define GEN_PASS_DEF_LOWERUBO
 #define GEN_PASS_DEF_OPTIMIZE
-#define GEN_PASS_DEF_REASSOCIATEMATRICES
 #define GEN_PASS_DEF_SCHEDULE
 #include "tepui/transforms/r600/Passes.h.inc"
 
@@ -46,10 +45,6 @@ struct LowerScratch : Lowering<impl::LowerScratchBase<LowerScratch>, populateLow
       return signalPassFailure();
     Lowering::runOnOperation();
   }
-};
-
-struct ReassociateMatrices : impl::ReassociateMatricesBase<ReassociateMatrices> {
-  void runOnOperation() override { reassociateMatrices(getOperation()); }
 };
 
 struct Optimize : impl::OptimizeBase<Optimize> {

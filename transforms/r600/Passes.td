@@ -7,11 +7,6 @@ class R600_Lowering<string name> : Pass<name, "::tepui::nir::ShaderOp"> {
 }
 class R600_Pass<string name> : Pass<name, "::tepui::r600::ShaderOp">;
 
-def ReassociateMatrices : R600_Lowering<"r600-reassociate-matrices"> {
-  let summary = "Turns (matrix x matrix) x vector into two products with vectors";
-  let description = [{ The same goes for a vector on the left. Exact arithmetic keeps its order. }];
-}
-
 def LowerTrig : R600_Lowering<"r600-lower-trig"> {
   let summary = "Reduces the range of sines and cosines";
   let description = [{ `fsin(x)` becomes `SIN(fract(x / 2π + 0.5) - 0.5)`. }];

@@ -13,9 +13,6 @@ namespace tepui::r600 {
 /// On a `nir.shader`: how many registers `placeArrays` has given to arrays.
 inline constexpr llvm::StringLiteral kArraysName = "r600.arrays";
 
-/// Comes before vectors are split.
-void reassociateMatrices(nir::ShaderOp shader);
-
 void populateLowerTrigPatterns(mlir::RewritePatternSet &patterns);
 void populateLowerTexPatterns(mlir::RewritePatternSet &patterns);
 void populateLowerUboPatterns(mlir::RewritePatternSet &patterns);

@@ -3,12 +3,11 @@
 // columns.
 
 #include "tepui/transforms/nir/Builder.h"
-#include "tepui/transforms/r600/Patterns.h"
+#include "tepui/transforms/nir/Lowerings.h"
 
 using namespace mlir;
-using tepui::nir::Alu;
 
-namespace tepui::r600 {
+namespace tepui::nir {
 namespace {
 
 /// With more vectors, it is cheaper to multiply the matrices once.
@@ -16,8 +15,8 @@ constexpr unsigned kMaxVectors = 3;
 /// How many matrices of a chain are taken apart.
 constexpr unsigned kMaxDepth = 8;
 
-nir::AluOp matchInexact(Value value, Alu opcode) {
-  nir::AluOp op = nir::matchAlu(value, opcode);
+AluOp matchInexact(Value value, Alu opcode) {
+  AluOp op = matchAlu(value, opcode);
   return op && !op.isExact() ? op : nullptr;
 }
 
@@ -25,26 +24,26 @@ nir::AluOp matchInexact(Value value, Alu opcode) {
 struct Sum {
   static std::optional<Sum> match(Value value) {
     Sum sum;
-    auto add = [&](Value term) {
-      nir::AluOp product = matchInexact(term, Alu::FMul);
-      if (!product || isa<VectorType>(product.getOperand(1).getType()) || sum.columns.size() == 4)
+    auto add = [&](AluOp term) {
+      if (!term || isa<VectorType>(term.getOperand(1).getType()) || sum.columns.size() == 4)
         return false;
-      sum.columns.insert(sum.columns.begin(), product.getOperand(0));
-      sum.weights.insert(sum.weights.begin(), product.getOperand(1));
+      sum.columns.insert(sum.columns.begin(), term.getOperand(0));
+      sum.weights.insert(sum.weights.begin(), term.getOperand(1));
       return true;
     };
     if (!isa<VectorType>(value.getType()))
       return std::nullopt;
-    for (; nir::AluOp op = matchInexact(value, Alu::FAdd); value = op.getOperand(0))
-      if (!add(op.getOperand(1)))
+    for (; AluOp op = matchInexact(value, Alu::FMad); value = op.getOperand(2))
+      if (!add(op))
         return std::nullopt;
-    return add(value) && sum.columns.size() > 1 ? std::optional(sum) : std::nullopt;
+    return !sum.columns.empty() && add(matchInexact(value, Alu::FMul)) ? std::optional(sum)
+                                                                       : std::nullopt;
   }
 
-  Value build(nir::Builder &b) const {
+  Value build(Builder &b) const {
     Value sum;
     for (auto [column, weight] : llvm::zip(columns, weights))
-      sum = sum ? b.fadd(sum, b.fmul(column, weight)) : b.fmul(column, weight);
+      sum = sum ? b.fmad(column, weight, sum) : b.fmul(column, weight);
     return sum;
   }
 
@@ -53,7 +52,7 @@ struct Sum {
 
 class Reassociator {
 public:
-  explicit Reassociator(nir::ShaderOp shader)
+  explicit Reassociator(ShaderOp shader)
       : rewriter(shader.getContext()), b(rewriter, shader.getLoc()) {}
   ~Reassociator() {
     for (Operation *op : dead)
@@ -66,7 +65,7 @@ public:
       return;
     rewriter.setInsertionPoint(op);
     b.loc = op->getLoc();
-    auto dots = dyn_cast<nir::VecOp>(op);
+    auto dots = dyn_cast<VecOp>(op);
     for (Value made : dots ? splitDots(dots) : splitSum(op))
       visit(made, depth + 1);
   }
@@ -76,20 +75,20 @@ private:
     SmallVector<Value, 4> left, right;
   };
 
-  /// Takes apart a product of matrices that only multiplies a few vectors, by ops of this kind.
-  std::optional<Factors> factorize(ArrayRef<Value> columns, Alu use) {
+  /// Takes apart a product of matrices that only multiplies a few vectors, by ops of these kinds.
+  std::optional<Factors> factorize(ArrayRef<Value> columns, ArrayRef<Alu> uses) {
     SmallVector<Sum, 4> sums;
     for (Value column : columns) {
       std::optional<Sum> sum = Sum::match(column);
       if (!sum || sums.emplace_back(*sum).columns != sums[0].columns ||
           column.hasNUsesOrMore(kMaxVectors + 1) ||
           !llvm::all_of(column.getUsers(),
-                        [&](Operation *user) { return nir::getAlu(user) == use; }))
+                        [&](Operation *user) { return llvm::is_contained(uses, getAlu(user)); }))
         return std::nullopt;
     }
     return Factors{sums[0].columns, llvm::map_to_vector<4>(sums, [&](Sum &sum) {
                      return b.gather(llvm::map_to_vector(
-                         sum.weights, [](Value weight) { return nir::trace({weight}); }));
+                         sum.weights, [](Value weight) { return trace({weight}); }));
                    })};
   }
 
@@ -97,10 +96,11 @@ private:
   SmallVector<Value> splitSum(Operation *op) {
     std::optional<Sum> sum = Sum::match(op->getResult(0));
     // Only the whole sum counts.
-    if (!sum || (op->hasOneUse() && nir::getAlu(*op->user_begin()) == Alu::FAdd &&
-                 Sum::match(op->user_begin()->getResult(0))))
+    if (!sum ||
+        (op->hasOneUse() && getAlu(*op->user_begin()) == Alu::FMad &&
+         op->use_begin()->getOperandNumber() == 2 && Sum::match(op->user_begin()->getResult(0))))
       return {};
-    std::optional<Factors> factors = factorize(sum->columns, Alu::FMul);
+    std::optional<Factors> factors = factorize(sum->columns, {Alu::FMul, Alu::FMad});
     if (!factors)
       return {};
     Value vector = Sum{factors->right, sum->weights}.build(b);
@@ -110,11 +110,11 @@ private:
     return {vector, replace(op, outer.build(b))};
   }
 
-  SmallVector<Value> splitDots(nir::VecOp op) {
+  SmallVector<Value> splitDots(VecOp op) {
     Value vector;
     SmallVector<Value, 4> columns;
     for (Value source : op.getSources()) {
-      nir::AluOp dot = matchInexact(source, Alu::FDot);
+      AluOp dot = matchInexact(source, Alu::FDot);
       if (!dot || (vector && dot.getOperand(0) != vector))
         return {};
       vector = dot.getOperand(0);
@@ -135,8 +135,7 @@ private:
     op->getResult(0).replaceAllUsesWith(value);
     for (SmallVector<Operation *> work = {op}; !work.empty();) {
       op = work.pop_back_val();
-      if (!isa_and_nonnull<nir::AluOp, nir::ExtractOp, nir::VecOp>(op) || !op->getBlock() ||
-          !op->use_empty())
+      if (!isa_and_nonnull<AluOp, ExtractOp, VecOp>(op) || !op->getBlock() || !op->use_empty())
         continue;
       for (Value operand : op->getOperands())
         work.push_back(operand.getDefiningOp());
@@ -148,22 +147,31 @@ private:
   }
 
   IRRewriter rewriter;
-  nir::Builder b;
+  Builder b;
   SmallVector<Operation *> dead;
 };
 
+/// The sums and the vectors of dot products with a column that is itself a sum.
+void findProducts(Block &block, SmallVectorImpl<Value> &products) {
+  for (Operation &op : block) {
+    Operation *term = isa<VecOp>(op) ? op.getOperand(0).getDefiningOp() : &op;
+    if (term && getAlu(term) == (term == &op ? Alu::FMad : Alu::FDot) &&
+        matchAlu(term->getOperand(term != &op), Alu::FMad))
+      products.push_back(op.getResult(0));
+    for (Region &region : op.getRegions())
+      for (Block &inner : region)
+        findProducts(inner, products);
+  }
+}
+
 } // namespace
 
-void reassociateMatrices(nir::ShaderOp shader) {
+void reassociateMatrices(ShaderOp shader) {
   SmallVector<Value> products;
-  shader.walk([&](Operation *op) {
-    if (isa<nir::VecOp>(op) ||
-        (nir::getAlu(op) == Alu::FAdd && isa<VectorType>(op->getResult(0).getType())))
-      products.push_back(op->getResult(0));
-  });
+  findProducts(*shader.getBody(), products);
   Reassociator reassociator(shader);
   for (Value product : products)
     reassociator.visit(product);
 }
 
-} // namespace tepui::r600
+} // namespace tepui::nir
