@@ -1,0 +1,57 @@
+"""What the benchmarks share: where the tools are, and how one run is measured."""
+
+import argparse
+import csv
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tepui"
+KHRONOS = Path(
+    os.environ.get("TEPUI_KHRONOS") or Path(os.environ.get("TEPUI_CACHE") or _CACHE) / "khronos"
+)
+TARGETS = ("dxil", "r600")
+
+Command = Sequence[str | Path]
+Rows = dict[str, dict[str, str]]
+
+
+def make_parser(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--tepuic", type=Path, default=ROOT / "bazel-bin/tools/tepuic")
+    return parser
+
+
+def read_stats(command: Command) -> Rows:
+    """The row of each file's first entry point in the table that `command` prints, if it compiled."""
+    table = subprocess.run(command, capture_output=True, text=True, errors="replace").stdout
+    rows = list(csv.DictReader(table.splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE))
+    first = {row["file"]: row for row in reversed(rows)}
+    return {file: row for file, row in first.items() if row.get("status", "ok") == "ok"}
+
+
+def get_peak_kib(command: Command) -> int | None:
+    """None if it fails. GNU time starts it, since a child counts the memory of its parent too."""
+    with tempfile.NamedTemporaryFile("r") as peak:
+        timed: Command = ["time", "--format=%M", "--output", peak.name, *command]
+        return None if subprocess.run(timed, capture_output=True).returncode else int(peak.read())
+
+
+def compile_glsl(source: Path, module: Path) -> Path:
+    subprocess.run([KHRONOS / "bin/glslang", "-V", "--quiet", source, "-o", module], check=True)
+    return module
+
+
+def print_row(cells: Iterable[str]) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def print_header(*titles: str) -> None:
+    """Of a Markdown table whose first column is text and whose others are numbers."""
+    print_row(titles)
+    print_row(["---"] + ["---:"] * (len(titles) - 1))
