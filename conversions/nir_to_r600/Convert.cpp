@@ -267,9 +267,6 @@ private:
     for (Value value : getWith(op)) {
       if (isState(value))
         with.push_back(e.get(value).value);
-      else if (isa<AluOp>(op))
-        return e.set(op->getResult(0),
-                     resources.readDriverConstant(DriverConstant::CubeCount, 0, value));
       else
         resources.bind(instruction, value, isa<RatOp>(op));
     }
@@ -358,6 +355,10 @@ private:
           e.set(op, args);
         })
         .Case([&](nir::LoadMemOp op) { convertLoad(op); })
+        .Case([&](DriverOp op) {
+          e.set(op, resources.readDriverConstant(*findDriverConstant(op.getKind()), op.getWord(),
+                                                 op.getImage()));
+        })
         .Case<nir::LoadIoOp, nir::SystemValueOp, nir::IsHelperOp>(
             [&](auto op) { interface.load(op); })
         .Case([&](nir::StoreIoOp op) { interface.store(op); })

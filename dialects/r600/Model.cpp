@@ -65,6 +65,9 @@ bool canModify(AluOpcode opcode, Source source) {
 bool fitsVector(OperationName name, const Instruction &instruction, Source source) {
   if (source.kind == Source::None || (source.kind == Source::Register && !source.isModified()))
     return true;
+  if (name.getTypeID() == TypeID::get<FetchOp>() &&
+      getInfo(instruction.getFetch()).form == FetchForm::Gds)
+    return source.is(0);
   bool swizzles = name.getTypeID() == TypeID::get<ExportOp>() ||
                   (name.getTypeID() == TypeID::get<FetchOp>() &&
                    getInfo(instruction.getFetch()).form == FetchForm::Texture);

@@ -65,7 +65,7 @@ Accesses getAccesses(Operation *op) {
   if (isa<AluOp>(op))
     return getAluAccesses(instruction);
   uint8_t indices = bool(instruction.indexed) << kIndices;
-  if (isa<FetchOp>(op))
+  if (isa<FetchOp>(op) && getInfo(instruction.getFetch()).form != FetchForm::Gds)
     return {uint8_t(indices | bool(instruction.isVolatile) << kMemory |
                     (instruction.getFetch() == FetchOpcode::READ_SCRATCH) << kScratch)};
   if (isa<ExportOp>(op))
@@ -164,10 +164,11 @@ static LogicalResult verifyState(Operation *op) {
 
 static LogicalResult verifyInstruction(Operation *op) {
   const Instruction &instruction = getInstruction(op);
-  bool isKnown = isa<AluOp>(op)       ? symbolizeAluOpcode(instruction.opcode).has_value()
-                 : isa<FetchOp>(op)   ? symbolizeFetchOpcode(instruction.opcode).has_value()
-                 : isa<ControlOp>(op) ? symbolizeCfOpcode(instruction.opcode).has_value()
-                                      : symbolizeRatOpcode(instruction.opcode).has_value();
+  bool isKnown = isa<AluOp>(op)     ? symbolizeAluOpcode(instruction.opcode).has_value()
+                 : isa<FetchOp>(op) ? symbolizeFetchOpcode(instruction.opcode).has_value()
+                 : isa<ControlOp, StreamOp>(op)
+                     ? symbolizeCfOpcode(instruction.opcode).has_value()
+                     : symbolizeRatOpcode(instruction.opcode).has_value();
   if (!isKnown || instruction.numSources > instruction.sources.size() ||
       countOperands(instruction) > op->getNumOperands() || instruction.mask & ~15)
     return op->emitOpError("has a malformed instruction");
@@ -176,6 +177,8 @@ static LogicalResult verifyInstruction(Operation *op) {
           ? op->getNumResults() > 1
           : op->getNumResults() != (instruction.toArray ? 0 : results))
     return op->emitOpError("needs a result for each bit of its mask");
+  if (isa<StreamOp>(op) && getInfo(CfOpcode(instruction.opcode)).form != CfForm::Memory)
+    return op->emitOpError("is not a write to memory");
   if (failed(verifyState(op)))
     return failure();
   if (isa<AluOp>(op))
@@ -184,6 +187,10 @@ static LogicalResult verifyInstruction(Operation *op) {
     for (Source source : instruction.getSources())
       if (!fitsVector(op->getName(), instruction, source))
         return op->emitOpError("can read that source only from a register");
+  // A shader of another dialect may ask for a register anywhere.
+  Operation *scope = op->getParentWithTrait<OpTrait::IsIsolatedFromAbove>();
+  if (scope && scope->getName().getStringRef() == "nir.shader")
+    return success();
   if (isa<InputOp>(op) &&
       (!isa<ShaderOp>(op->getParentOp()) || unsigned(instruction.base) >= kFirstClauseTemporary ||
        (op->getPrevNode() && !isa<InputOp>(op->getPrevNode()))))
@@ -198,6 +205,7 @@ INSTRUCTION(AluOp)
 INSTRUCTION(FetchOp)
 INSTRUCTION(ExportOp)
 INSTRUCTION(ScratchOp)
+INSTRUCTION(StreamOp)
 INSTRUCTION(RatOp)
 INSTRUCTION(ControlOp)
 INSTRUCTION(InputOp)
@@ -211,6 +219,12 @@ LogicalResult ShaderOp::verify() {
   };
   if (walk(isForeign).wasInterrupted())
     return emitOpError("holds an op of another dialect");
+  return success();
+}
+
+LogicalResult DriverOp::verify() {
+  if (!findDriverConstant(getKind()) || (*this)->getParentOfType<ShaderOp>())
+    return emitOpError("must name a driver constant, in a nir.shader");
   return success();
 }
 

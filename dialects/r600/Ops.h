@@ -4,7 +4,7 @@
 #define TEPUI_DIALECTS_R600_OPS_H
 
 #include "tepui/dialects/r600/Instruction.h"
-#include "tepui/dialects/r600/isa/Metadata.h"
+#include "tepui/dialects/r600/isa/Options.h"
 
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/IR/Builders.h"
@@ -16,6 +16,8 @@ namespace tepui::r600 {
 /// The attribute, on a `nir.shader` or a module around it, that names the chip.
 inline constexpr llvm::StringLiteral kChipName = "r600.chip";
 inline constexpr llvm::StringLiteral kDefaultChip = "cypress";
+/// The same for a dictionary of Options.
+inline constexpr llvm::StringLiteral kOptionsName = "r600.options";
 /// The bytes of an element of scratch memory.
 inline constexpr unsigned kScratchElement = 16;
 
@@ -31,6 +33,8 @@ mlir::Attribute toAttribute(mlir::MLIRContext *context, const Instruction &instr
 mlir::Attribute toAttribute(mlir::MLIRContext *context, const ShaderInfo &info);
 mlir::LogicalResult fromAttribute(mlir::Attribute from, Instruction &instruction, EmitError emit);
 mlir::LogicalResult fromAttribute(mlir::Attribute from, ShaderInfo &info, EmitError emit);
+mlir::Attribute toAttribute(mlir::MLIRContext *context, const Options &options);
+mlir::LogicalResult fromAttribute(mlir::Attribute from, Options &options, EmitError emit);
 llvm::hash_code hashRecord(const Instruction &instruction);
 llvm::hash_code hashRecord(const ShaderInfo &info);
 
@@ -61,7 +65,7 @@ struct Arg : Source {
 using Args = llvm::SmallVector<Arg, 12>;
 
 inline bool isInstruction(mlir::Operation *op) {
-  return llvm::isa<AluOp, FetchOp, ExportOp, InputOp, RatOp, ScratchOp, ControlOp>(op);
+  return llvm::isa<AluOp, FetchOp, ExportOp, InputOp, RatOp, ScratchOp, StreamOp, ControlOp>(op);
 }
 /// The record is the only property of these ops.
 inline Instruction &getInstruction(mlir::Operation *op) {

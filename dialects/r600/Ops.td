@@ -98,6 +98,15 @@ def R600_ScratchOp : R600_InstructionOp<"scratch"> {
   let description = [{ It is `base`, or a fifth source if there is one. }];
 }
 
+def R600_StreamOp : R600_InstructionOp<"stream"> {
+  let summary = "Writes a vector to a ring or to a buffer of stream output";
+  let description = [{
+    `r600.stream MEM_RING(%x, %y, _, _, %element) base 4`
+
+    `base` counts words, and the fifth source, if there is one, vectors.
+  }];
+}
+
 def R600_RatOp : R600_InstructionOp<"rat"> {
   let summary = "Writes to a storage buffer or image, or does an atomic operation there";
   let description = [{ It has four sources of data, and then four of the address. }];
@@ -105,10 +114,23 @@ def R600_RatOp : R600_InstructionOp<"rat"> {
 
 def R600_ControlOp : R600_InstructionOp<"control"> {
   let summary = "A control-flow instruction without operands, such as WAIT_ACK";
+  let description = [{ `target` is the stream of EMIT_VERTEX and CUT_VERTEX. }];
 }
 
 def R600_InputOp : R600_InstructionOp<"input"> {
   let summary = "The channels that the register `base` holds at the start";
+  let description = [{ A `r600.shader` starts with these. In a `nir.shader` they stand anywhere. }];
+}
+
+def R600_DriverOp : R600_Op<"driver", [Pure]> {
+  let summary = "In a `nir.shader`, a word of a driver constant";
+  let description = [{ `%w = r600.driver "clipPlanes"[3] : f32` }];
+  let arguments = (ins StrAttr:$kind, I32Attr:$word, Optional<AnyType>:$image);
+  let results = (outs AnyTypeOf<[I32, F32]>:$result);
+  let assemblyFormat = [{
+    $kind `[` $word `]` (`of` `(` $image^ `:` type($image) `)`)? attr-dict `:` type($result)
+  }];
+  let hasVerifier = 1;
 }
 
 def R600_UndefOp : R600_Op<"undef", [Pure]> {

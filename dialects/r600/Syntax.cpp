@@ -123,16 +123,23 @@ mlir::Attribute toAttribute(MLIRContext *context, const ShaderInfo &info) {
   return toAttribute(Builder(context), toJson(info));
 }
 
+mlir::Attribute toAttribute(MLIRContext *context, const Options &options) {
+  return toAttribute(Builder(context), toJSON(options));
+}
+
+LogicalResult fromAttribute(mlir::Attribute from, Options &options, EmitError emit) {
+  if (llvm::Error error = readOptions(toJson(from)).moveInto(options))
+    return emit() << toString(std::move(error));
+  return success();
+}
+
 LogicalResult fromAttribute(mlir::Attribute from, ShaderInfo &info, EmitError emit) {
   if (!isa<DictionaryAttr>(from))
     return emit() << "expected a dictionary of metadata";
-  json::Value value = toJson(from), defaults = toJSON(Metadata());
+  json::Value value = toJson(from);
   json::Object &object = *value.getAsObject();
   info.arrays = object.getInteger("arrays").value_or(0);
-  object.erase("arrays");
-  for (const auto &[key, field] : *defaults.getAsObject())
-    object.try_emplace(key, field);
-  llvm::Expected<Metadata> metadata = parseMetadata(llvm::formatv("{0}", value).str());
+  llvm::Expected<Metadata> metadata = readMetadata(value);
   if (!metadata)
     return emit() << llvm::toString(metadata.takeError());
   info.metadata = std::move(*metadata);
@@ -373,6 +380,7 @@ INSTRUCTION(AluOp, AluOpcode)
 INSTRUCTION(FetchOp, FetchOpcode)
 INSTRUCTION(ExportOp, void)
 INSTRUCTION(ScratchOp, void)
+INSTRUCTION(StreamOp, CfOpcode)
 INSTRUCTION(RatOp, RatOpcode)
 INSTRUCTION(ControlOp, CfOpcode)
 INSTRUCTION(InputOp, void)

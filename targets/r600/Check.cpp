@@ -54,7 +54,7 @@ static void checkExportRegisters(const Export &output, CfForm form, const Metada
 static void checkExports(const Program &program, const Metadata &metadata, Findings &findings) {
   std::array<uint64_t, 4> expected = {}, seen = {};
   std::array<bool, 4> done = {};
-  if (metadata.stage == ShaderStage::Vertex) {
+  if (metadata.feedsRasterizer()) {
     unsigned distances = metadata.clipMask | metadata.cullMask;
     unsigned positions =
         1 + (metadata.writesPointSize || metadata.writesLayer || metadata.writesViewport) +

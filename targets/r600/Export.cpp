@@ -22,7 +22,7 @@ public:
   LogicalResult run() {
     code.reserve(16);
     metadata.stackEntries = 0;
-    if (metadata.stage == ShaderStage::Vertex) {
+    if (metadata.stage == ShaderStage::Vertex && metadata.role != Role::Copy) {
       add(CfOpcode::CALL_FS);
       metadata.stackEntries = 1;
     }
@@ -213,6 +213,10 @@ private:
     } else if (getInfo(fetch.opcode).form == FetchForm::Memory) {
       fetch.indexed = instruction.numSources;
       fetch.arrayBase = instruction.base, fetch.arraySize = getScratchLimit();
+    } else if (getInfo(fetch.opcode).form == FetchForm::Gds) {
+      // Before Cayman, the instruction names a counter and not an address.
+      fetch.allocConsume =
+          fetch.opcode != FetchOpcode::TF_WRITE && chip.generation == Generation::Evergreen;
     } else {
       fetch.offset = instruction.base;
       fetch.useResourceFormat = !instruction.format;
@@ -224,8 +228,13 @@ private:
 
   void exportFetch(FetchOp op) {
     const Instruction &instruction = op.getInstruction();
-    if (code.empty() || code.back().opcode != CfOpcode::TEX)
-      add(CfOpcode::TEX);
+    bool isGds = getInfo(instruction.getFetch()).form == FetchForm::Gds;
+    CfOpcode clause = isGds ? CfOpcode::GDS : CfOpcode::TEX;
+    if (code.empty() || getInfo(code.back().opcode).form != CfForm::Fetch ||
+        (code.back().opcode != clause && !code.back().fetches.empty()))
+      add(clause);
+    code.back().opcode = clause;
+    code.back().validPixelMode = isGds && metadata.stage == ShaderStage::Fragment;
     if (getAccesses(op).reads & (1 << kMemory | 1 << kScratch) && std::exchange(isWriting, false)) {
       add(CfOpcode::WAIT_ACK);
       std::swap(code.back(), code[code.size() - 2]);
@@ -234,7 +243,7 @@ private:
     auto addFetch = [&](FetchOpcode opcode, size_t first) -> FetchInstruction & {
       FetchInstruction &fetch = code.back().fetches.emplace_back(describeFetch(instruction));
       fetch.opcode = opcode;
-      bool swizzles = getInfo(opcode).form == FetchForm::Texture;
+      bool swizzles = isGds || getInfo(opcode).form == FetchForm::Texture;
       fetch.source = exportVector(ArrayRef(args).drop_front(first), fetch.sourceSwizzle,
                                   fetch.sourceValues, swizzles ? kSwizzleZero : 0);
       return fetch;
@@ -270,10 +279,12 @@ private:
     add(CfOpcode::EXPORT).output = output;
   }
 
-  /// A write to scratch memory or a RAT, whose sources are in their own channels.
+  /// A write to scratch memory, a ring, a stream or a RAT, whose sources are in their own channels.
   void exportWrite(Operation *op) {
     const Instruction &instruction = getInstruction(op);
-    CfInstruction &cf = add(isa<RatOp>(op) ? CfOpcode::MEM_RAT : CfOpcode::MEM_SCRATCH);
+    CfInstruction &cf = add(isa<RatOp>(op)       ? CfOpcode::MEM_RAT
+                            : isa<ScratchOp>(op) ? CfOpcode::MEM_SCRATCH
+                                                 : CfOpcode(instruction.opcode));
     Export &output = cf.output;
     Args args = getArgs(op);
     Swizzle channels, indexChannels;
@@ -281,11 +292,16 @@ private:
     if (args.size() > 4)
       output.indexGpr =
           exportVector(ArrayRef(args).drop_front(4), indexChannels, output.indexValues, 0);
-    output.type = args.size() > 4 ? Export::WriteIndexedAck : Export::WriteAck;
-    output.mark = isWriting = true;
     output.mask = 0;
     for (auto [i, channel] : llvm::enumerate(channels))
       output.mask |= (channel != kSwizzleMasked) << i;
+    if (isa<StreamOp>(op)) {
+      output.type = args.size() > 4 ? Export::WriteIndexed : Export::Write;
+      output.arrayBase = instruction.base, output.arraySize = llvm::maxUIntN(12);
+      return;
+    }
+    output.type = args.size() > 4 ? Export::WriteIndexedAck : Export::WriteAck;
+    output.mark = isWriting = true;
     if (isa<ScratchOp>(op)) {
       output.arrayBase = instruction.base, output.arraySize = getScratchLimit();
       return;
@@ -393,10 +409,11 @@ private:
         exportFetch(fetch);
       } else if (auto output = dyn_cast<ExportOp>(op)) {
         exportExport(output);
-      } else if (isa<RatOp, ScratchOp>(op)) {
+      } else if (isa<RatOp, ScratchOp, StreamOp>(op)) {
         exportWrite(&op);
       } else if (isa<ControlOp>(op)) {
         isWriting &= add(CfOpcode(getInstruction(&op).opcode)).opcode != CfOpcode::WAIT_ACK;
+        code.back().count = getInstruction(&op).target;
       } else if (auto input = dyn_cast<InputOp>(op)) {
         exportInput(input);
       } else if (auto branch = dyn_cast<IfOp>(op)) {

@@ -29,6 +29,18 @@ mlir::Value emitFour(nir::Builder &b, Instruction instruction, mlir::Type scalar
   return b.map(4, [&](unsigned i) { return op->getResult(i); });
 }
 
+inline mlir::Value readDriverConstant(nir::Builder &b, mlir::Type type, DriverConstant::Kind kind,
+                                      unsigned word = 0, mlir::Value image = {}) {
+  return b.make<DriverOp>(type, stringifyEnum(kind), word, image);
+}
+
+/// What a channel of a register holds when the shader starts.
+inline mlir::Value readRegister(nir::Builder &b, mlir::Type type, unsigned gpr, unsigned channel) {
+  Instruction input;
+  input.base = gpr, input.mask = 1 << channel;
+  return emit<InputOp>(b, input, type, {});
+}
+
 inline Instruction fetchWords(unsigned count) {
   Instruction fetch(FetchOpcode::VFETCH);
   fetch.format = kWordFormats[count - 1];

@@ -60,7 +60,7 @@ static Value getSize(nir::Builder &b, nir::TexOp op) {
   return b.map(nir::getNumComponents(op.getResult().getType()), [&](unsigned i) {
     // The driver says how many cubes there are.
     if (i == 2 && getType(image).getDim() == Dim::Cube)
-      return emit<AluOp>(b, AluOpcode::MOV, word, {Source{Source::Constant}}, image);
+      return readDriverConstant(b, word, DriverConstant::CubeCount, 0, image);
     return b.extract(extent, i);
   });
 }

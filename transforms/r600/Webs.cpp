@@ -32,7 +32,7 @@ void Webs::Inventory::walk(Block &block) {
       for (OpOperand &operand : op.getOpOperands())
         if (!operand.get().getDefiningOp<UndefOp>())
           operand.set(senderCopies.emplace_back(createCopy(&op, operand.get())).getResult(0));
-    } else if (isa<FetchOp, ExportOp, RatOp, ScratchOp>(op)) {
+    } else if (isa<FetchOp, ExportOp, RatOp, ScratchOp, StreamOp>(op)) {
       vectors.push_back(&op);
     }
     for (Region &region : op.getRegions())
@@ -180,7 +180,8 @@ void Webs::bundleSources(Operation *op) {
   Args args = getArgs(op);
   size_t count = webs.size();
   for (size_t first = 0; first < args.size(); first += 4)
-    bundle(op, MutableArrayRef(args).drop_front(first).take_front(4), isa<RatOp, ScratchOp>(op));
+    bundle(op, MutableArrayRef(args).drop_front(first).take_front(4),
+           isa<RatOp, ScratchOp, StreamOp>(op));
   if (webs.size() != count)
     setArgs(op, args);
 }

@@ -28,27 +28,39 @@ enum class ShaderStage : uint8_t {
   Compute
 };
 
-/// The ids by which the hardware matches a fragment input with a vertex parameter.
+/// Where the vertices of a vertex or tessellation evaluation shader go.
+enum class Role : uint8_t {
+  Rasterizer,
+  /// The ring that a geometry shader reads.
+  Export,
+  /// The local data share, where a tessellation control shader reads them.
+  Local,
+  /// The rasteriser, from the ring that a geometry shader has written.
+  Copy,
+};
+
+/// Names a vector that passes between stages. By these the hardware matches a fragment input with a
+/// vertex parameter.
 enum Semantic : uint8_t {
+  kSemanticPosition = 1,
+  kSemanticPointSize = 13,
+  kSemanticClipVertex = 17,
   kSemanticClipDistance0 = 18,
   kSemanticClipDistance1 = 19,
   kSemanticPrimitiveId = 22,
   kSemanticLayer = 23,
   kSemanticViewport = 24,
   kSemanticPointCoord = 26,
+  kSemanticOuterLevels = 27,
+  kSemanticInnerLevels = 28,
   kSemanticLocation0 = 33,
+  kSemanticPatchLocation0 = 65,
 };
 
 /// The fetch shader puts all four channels of an attribute in a register.
 struct Attribute {
   uint32_t location = 0;
   uint32_t gpr = 0;
-};
-
-struct Varying {
-  uint32_t semantic = 0;
-  /// Of a fragment input: INTERP_LOAD_P0 then gives the provoking vertex's value.
-  bool flat = false;
 };
 
 /// The bits of `Metadata::barycentrics`.
@@ -61,7 +73,103 @@ enum class Barycentric : uint8_t {
   LinearCentroid,
 };
 
+struct Varying {
+  uint32_t semantic = 0;
+  /// Of a fragment input: INTERP_LOAD_P0 then gives the provoking vertex's value.
+  bool flat = false;
+  /// On R600 and R700, the register that holds a fragment input at the start, and where it is
+  /// interpolated.
+  std::optional<uint32_t> gpr;
+  Barycentric at = Barycentric::PerspectiveCenter;
+};
+
+/// What one vertex or patch takes of a ring, or of the local data share.
+struct Item {
+  /// Four words, `offset` bytes into the item.
+  struct Vector {
+    uint32_t semantic = 0;
+    uint32_t offset = 0;
+  };
+  const Vector *find(uint32_t semantic) const;
+
+  uint32_t bytes = 0;
+  std::vector<Vector> vectors;
+  /// Which of the eight distances cull.
+  uint32_t cullMask = 0;
+};
+
+constexpr unsigned kStreams = 4, kStreamBuffers = 4;
+
+/// Neighbouring channels of an output, which go to `offset` bytes into each vertex of a buffer.
+struct StreamOutput {
+  uint32_t semantic = 0;
+  uint32_t channel = 0;
+  uint32_t count = 0;
+  uint32_t stream = 0;
+  uint32_t buffer = 0;
+  uint32_t offset = 0;
+  uint32_t stride = 0;
+};
+
+/// The driver copies `count` words, from `offset` bytes into the buffer at a binding, to the
+/// hardware's counters from `first` on, and copies them back afterwards.
+struct CounterRange {
+  uint32_t binding = 0;
+  uint32_t offset = 0;
+  uint32_t count = 0;
+  uint32_t first = 0;
+};
+
+/// One of OpenGL's loose uniforms, among the push constants. Each scalar, vector or column takes 16
+/// bytes, or 32 if it is wider.
+struct LooseUniform {
+  std::string name;
+  std::optional<uint32_t> location;
+  uint32_t offset = 0;
+  uint32_t bytes = 0;
+  /// The words of its initial value in the order of its type, without gaps.
+  std::vector<uint32_t> initial;
+};
+
+struct Geometry {
+  enum Primitive : uint8_t { Points, LineStrip, TriangleStrip };
+
+  uint32_t inputVertices = 0;
+  Primitive outputPrimitive = Points;
+  uint32_t maxVertices = 0;
+  uint32_t invocations = 1;
+};
+
+/// What one of the two stages does not say, the other does.
+struct Tessellation {
+  /// A domain has one outer level more than its number.
+  enum Domain : uint8_t { NoDomain, Isolines, Triangles, Quads };
+  enum Spacing : uint8_t { NoSpacing, Equal, FractionalOdd, FractionalEven };
+  enum Winding : uint8_t { NoWinding, Clockwise, Counterclockwise };
+
+  Domain domain = NoDomain;
+  Spacing spacing = NoSpacing;
+  Winding winding = NoWinding;
+  bool points = false;
+  uint32_t outputVertices = 0;
+};
+
+/// The words of the fetch resource `kPatchResource`. Sizes and offsets are in bytes.
+enum PatchWord : uint8_t {
+  kInputPatchSize,
+  kInputVertexSize,
+  kInputVertices,
+  kOutputVertices,
+  kOutputPatchSize,
+  kOutputVertexSize,
+  kFirstOutputVertex,
+  kFirstOutputPatch,
+};
+
 constexpr unsigned kDriverConstantBuffer = 15;
+constexpr unsigned kPatchResource = 16;
+/// The ring that a geometry shader or its copy shader reads. It has a stride of 4.
+constexpr unsigned kRingResource = 17;
 constexpr unsigned kFirstTextureResource = 18;
 constexpr unsigned kFirstReturnResource = 160;
 constexpr unsigned kFirstStorageResource = 168;
@@ -113,6 +221,16 @@ struct DriverConstant {
     CubeCount,
     /// Four floats for each of eight samples: x and y, then the same less a half.
     SamplePositions,
+    /// The number of texels in the buffer at `resource`.
+    BufferSize,
+    /// How many channels the format of that buffer has.
+    BufferChannels,
+    /// Four floats for each of eight planes.
+    ClipPlanes,
+    /// A Tessellation::Domain.
+    TessellationDomain,
+    /// 1 for a draw with indices, else 0.
+    IsIndexed,
   };
   Kind kind = GroupCount;
   /// In bytes.
@@ -121,9 +239,16 @@ struct DriverConstant {
 };
 
 struct Metadata {
+  /// Whether it exports positions and parameters.
+  bool feedsRasterizer() const {
+    return (stage == ShaderStage::Vertex || stage == ShaderStage::TessEvaluation) &&
+           (role == Role::Rasterizer || role == Role::Copy);
+  }
+
   std::string chip = "cypress";
   std::string entryPoint = "main";
   ShaderStage stage = ShaderStage::Compute;
+  Role role = Role::Rasterizer;
   /// Without clause temporaries.
   uint32_t gprs = 0;
   uint32_t stackEntries = 0;
@@ -133,6 +258,8 @@ struct Metadata {
   bool usesDoubles = false;
   std::vector<Binding> bindings;
   std::vector<DriverConstant> driverConstants;
+  std::vector<LooseUniform> uniforms;
+  std::vector<CounterRange> counters;
 
   /// The parameters that a vertex shader exports, or a fragment shader interpolates, in order.
   std::vector<Varying> varyings;
@@ -146,6 +273,17 @@ struct Metadata {
   /// Which of the eight distances, exported after those, clip and which cull.
   uint32_t clipMask = 0;
   uint32_t cullMask = 0;
+  std::vector<StreamOutput> streamOutputs;
+
+  // Stages that pass vertices through memory.
+  std::optional<Item> inputs;
+  /// A geometry shader has one for each stream up to its last.
+  std::vector<Item> outputs;
+  std::optional<Item> patch;
+  std::optional<Tessellation> tessellation;
+  std::optional<Geometry> geometry;
+  /// In the object of a geometry shader, one: that of its copy shader.
+  std::vector<Metadata> copyShader;
 
   // Fragment shaders.
   /// The pairs that are loaded, in order from R0.xy and R0.zw on.
@@ -173,9 +311,13 @@ struct Metadata {
   uint32_t ldsBytes = 0;
 };
 
+llvm::StringRef stringifyEnum(DriverConstant::Kind kind);
+std::optional<DriverConstant::Kind> findDriverConstant(llvm::StringRef name);
+
 void printMetadata(const Metadata &metadata, llvm::raw_ostream &os, unsigned indent = 0);
 llvm::json::Value toJSON(const Metadata &metadata);
 llvm::Expected<Metadata> parseMetadata(llvm::StringRef json);
+llvm::Expected<Metadata> readMetadata(const llvm::json::Value &value);
 
 } // namespace tepui::r600
 
