@@ -33,6 +33,13 @@ using SpecValue = std::variant<int64_t, double, RawBits>;
 
 enum class Target { Dxil, R600 };
 
+/// An error or a warning. Without a `line`, `file` is the name of the source.
+struct Message {
+  bool isError;
+  llvm::StringRef text, file;
+  unsigned line = 0, column = 0;
+};
+
 struct CompileOptions {
   /// Every entry point if empty.
   std::string entry;
@@ -49,6 +56,8 @@ struct CompileOptions {
   /// filled in, or leaves it to `dxil.bindings` and the defaults. It may be asked about resources
   /// that the optimiser later removes.
   std::function<std::optional<dxil::Register>(const dxil::Resource &)> bind;
+  /// Gets each message as it arises.
+  std::function<void(const Message &)> report;
 };
 
 struct CompiledShader {
@@ -63,6 +72,8 @@ struct CompiledShader {
   /// For R600.
   unsigned dwords = 0, gprs = 0, aluGroups = 0;
   std::optional<r600::Metadata> metadata;
+  /// With `reflect`: all that the shader needs bound, as `tepuic --reflect` writes it.
+  llvm::json::Value json = nullptr;
 };
 
 struct Compilation {
@@ -73,11 +84,12 @@ struct Compilation {
   bool succeeded = true;
 };
 
+struct Components;
+class Session;
+
 /// Keeps an MLIR context and the pipelines, which serve any number of shaders. Use one on each
 /// thread.
 class Compiler {
-  struct Session;
-
 public:
   /// A source that has been read, to be compiled with many specializations. It may outlive the
   /// bytes, but belongs to one compiler at a time.
@@ -93,6 +105,8 @@ public:
   };
 
   Compiler();
+  /// One that has only some readers and back ends, so that the others are not linked.
+  explicit Compiler(const Components &components);
   ~Compiler();
 
   Compilation compile(const Source &source, const CompileOptions &options = {});
@@ -103,6 +117,7 @@ public:
 private:
   Session &getSession(size_t bytesToRead);
 
+  const Components &components;
   std::shared_ptr<Session> session;
 };
 

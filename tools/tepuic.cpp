@@ -22,7 +22,8 @@ namespace {
 /// the order of the inputs.
 class Job {
 public:
-  Job(const Flags &flags, ArrayRef<std::string> paths) : flags(flags), paths(paths) {}
+  Job(const Flags &flags, size_t first, size_t count)
+      : flags(flags), first(first), paths(ArrayRef(flags.inputs).slice(first, count)) {}
 
   void run(Compiler &compiler, Outputs &outputs) {
     SmallVector<Input, 1> inputs;
@@ -45,7 +46,7 @@ public:
           shaders.push_back(&shader);
       if (flags.stats)
         addRows(compiler, paths[i], shaders);
-      write(outputs, paths[i], shaders);
+      write(outputs, paths[i], flags.outputs.empty() ? "" : flags.outputs[first + i], shaders);
     }
   }
 
@@ -113,17 +114,18 @@ private:
     }
   }
 
-  void write(Outputs &outputs, StringRef path, ArrayRef<const CompiledShader *> shaders) {
-    if (succeeded && !flags.output.empty() && shaders.size() > 1)
+  void write(Outputs &outputs, StringRef path, const std::string &output,
+             ArrayRef<const CompiledShader *> shaders) {
+    if (succeeded && !output.empty() && shaders.size() > 1)
       report(createStringError(
           path +
           ": error: it has several entry points; choose one with --entry, or use --out-dir"));
-    bool writesCode = !flags.output.empty() || !flags.directory.empty() ||
-                      !(flags.stats || flags.options.reflect);
+    bool writesCode =
+        !output.empty() || !flags.directory.empty() || !(flags.stats || flags.options.reflect);
     auto getPath = [&](const CompiledShader &shader) {
-      return flags.output.empty()
+      return output.empty()
                  ? getOutputPath(flags.directory, path, shader, shaders, flags.options.target)
-                 : flags.output;
+                 : output;
     };
     if (writesCode && shaders.empty())
       outputs.discard(getPath({}));
@@ -132,10 +134,10 @@ private:
         report(outputs.write(getPath(*shader), {shader->code.data(), shader->code.size()}));
       else if (writesCode)
         outputs.discard(getPath(*shader));
-      if (succeeded && (shader->reflection || shader->metadata)) {
-        reflections.push_back(shader->metadata
-                                  ? toJSON(*shader->metadata)
-                                  : toJSON(pipeline.emplace_back(*shader->reflection)));
+      if (succeeded && flags.options.reflect) {
+        if (shader->reflection)
+          pipeline.push_back(*shader->reflection);
+        reflections.push_back(shader->json);
         (*reflections.back().getAsObject())["file"] =
             json::isUTF8(path) ? path.str() : json::fixUTF8(path);
       }
@@ -143,6 +145,7 @@ private:
   }
 
   const Flags &flags;
+  size_t first;
   ArrayRef<std::string> paths;
   SmallVector<Source, 1> sources;
   double microseconds = 0;
@@ -171,7 +174,7 @@ int main(int argc, char **argv) {
   std::vector<Job> jobs;
   for (size_t i = 0, step = flags.link ? flags.inputs.size() : 1; i < flags.inputs.size();
        i += step)
-    jobs.emplace_back(flags, ArrayRef(flags.inputs).slice(i, step));
+    jobs.emplace_back(flags, i, step);
 
   Outputs outputs(flags.inputs);
   std::atomic<size_t> next = 0;
@@ -190,7 +193,8 @@ int main(int argc, char **argv) {
 
   bool succeeded = true;
   json::Array reflections;
-  raw_ostream &table = flags.output == "-" || flags.reflection == "-" ? errs() : outs();
+  raw_ostream &table =
+      is_contained(flags.outputs, "-") || flags.reflection == "-" ? errs() : outs();
   if (flags.stats)
     table << "file\tentry\tstage\tstatus\tcpu_us\t"
           << (flags.options.target == Target::R600 ? "dwords\tgprs\talu_groups\n"

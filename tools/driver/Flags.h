@@ -14,7 +14,9 @@ struct Flags {
   static llvm::Expected<Flags> parse(int argc, char **argv);
 
   std::vector<std::string> inputs;
-  std::string output, directory, reflection;
+  /// One for each input, or none.
+  std::vector<std::string> outputs;
+  std::string directory, reflection;
   CompileOptions options;
   bool link = false, stats = false;
   /// 0 for as many as there are cores.

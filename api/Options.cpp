@@ -1,0 +1,188 @@
+// The options that have a name and a value in text. docs/tepuic.md and docs/bindings.md explain
+// them.
+
+#include "tepui/api/Options.h"
+
+#include "llvm/Support/JSON.h"
+
+using namespace llvm;
+
+namespace tepui {
+
+/// Null for what no field can hold.
+static mlir::Attribute toAttribute(const json::Value &value, mlir::Builder &builder,
+                                   unsigned depth = 0) {
+  constexpr unsigned maxDepth = 8;
+  if (std::optional<int64_t> number = value.getAsInteger())
+    return builder.getI64IntegerAttr(*number);
+  if (std::optional<StringRef> text = value.getAsString())
+    return builder.getStringAttr(*text);
+  if (const json::Array *array = value.getAsArray(); array && depth < maxDepth) {
+    auto elements = map_to_vector(
+        *array, [&](const json::Value &one) { return toAttribute(one, builder, depth + 1); });
+    return is_contained(elements, nullptr) ? nullptr : builder.getArrayAttr(elements);
+  }
+  const json::Object *object = value.getAsObject();
+  if (!object || depth >= maxDepth)
+    return nullptr;
+  mlir::NamedAttrList fields;
+  for (const auto &[name, field] : *object) {
+    mlir::Attribute converted = toAttribute(field, builder, depth + 1);
+    if (!converted || StringRef(name).empty())
+      return nullptr;
+    fields.set(StringRef(name), converted);
+  }
+  return fields.getDictionary(builder.getContext());
+}
+
+/// Sets the fields of `options` that a dictionary names.
+static Error decode(mlir::Attribute fields, dxil::Options &options) {
+  std::string message;
+  mlir::ScopedDiagnosticHandler handler(fields.getContext(),
+                                        [&](mlir::Diagnostic &error) { message = error.str(); });
+  auto emitError = [&] { return mlir::emitError(mlir::UnknownLoc::get(fields.getContext())); };
+  return failed(decodeField(fields, options, emitError)) ? createStringError(message)
+                                                         : Error::success();
+}
+
+static std::optional<SpecValue> parseSpecValue(StringRef text) {
+  if (text == "true" || text == "false")
+    return int64_t(text == "true");
+  // Only 0x changes the base: 010 is ten.
+  if (uint64_t bits; text.starts_with_insensitive("0x"))
+    return text.getAsInteger(0, bits) ? std::nullopt : std::optional<SpecValue>(RawBits{bits});
+  if (int64_t number; !text.getAsInteger(10, number))
+    return number;
+  if (uint64_t bits; !text.getAsInteger(10, bits))
+    return RawBits{bits};
+  double real;
+  return text.getAsDouble(real) ? std::nullopt : std::optional<SpecValue>(real);
+}
+
+static Error refuse(const Option &option, StringRef value) {
+  return createStringError("--" + option.name + " takes " + option.values + ", not '" + value +
+                           "'");
+}
+
+template <auto member>
+static Error setMember(CompileOptions &options, const Option &, StringRef value) {
+  if constexpr (std::is_same_v<decltype(options.*member), bool &>)
+    options.*member = true;
+  else
+    options.*member = value;
+  return Error::success();
+}
+
+static Error setTarget(CompileOptions &options, const Option &option, StringRef value) {
+  if (value != "dxil" && value != "r600")
+    return refuse(option, value);
+  options.target = value == "r600" ? Target::R600 : Target::Dxil;
+  return Error::success();
+}
+
+static Error addSpecValue(CompileOptions &options, const Option &, StringRef text) {
+  uint32_t id;
+  std::optional<SpecValue> value = parseSpecValue(text.split('=').second.trim());
+  if (text.split('=').first.trim().getAsInteger(10, id) || !value)
+    return createStringError("--spec takes an id and a number, true or false, as in 0=1.5, not '" +
+                             text + "'");
+  options.specialization[id] = *value;
+  return Error::success();
+}
+
+static Error setBindings(CompileOptions &options, const Option &, StringRef text) {
+  text.consume_front("\xef\xbb\xbf");
+  Expected<json::Value> value = json::parse(text);
+  if (!value)
+    return value.takeError();
+  mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
+  mlir::Builder builder(&context);
+  mlir::Attribute fields = toAttribute(*value, builder);
+  if (!fields)
+    return createStringError("expected only objects, arrays, strings and integers");
+  return decode(fields, options.dxil);
+}
+
+static Error setDxilField(CompileOptions &options, const Option &option, StringRef text) {
+  mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
+  mlir::Builder builder(&context);
+  mlir::Attribute value = builder.getStringAttr(text);
+  if (option.values.empty())
+    value = builder.getUnitAttr();
+  else if (uint32_t number; !text.getAsInteger(10, number))
+    value = builder.getI64IntegerAttr(number);
+  mlir::Attribute fields = builder.getDictionaryAttr(builder.getNamedAttr(option.field, value));
+  return errorToBool(decode(fields, options.dxil)) ? refuse(option, text) : Error::success();
+}
+
+static constexpr Option dxilField(StringLiteral name, StringLiteral field, StringLiteral values,
+                                  StringLiteral description) {
+  return {name, values, description, setDxilField, Target::Dxil, field};
+}
+
+static constexpr Option kOptions[] = {
+    {"target", "dxil or r600", "What to compile to; by default dxil", setTarget},
+    {"entry", "NAME", "Compile only this entry point", setMember<&CompileOptions::entry>},
+    {"spec", "ID=VALUE", "Set a specialization constant", addSpecValue},
+
+    {"chip", "NAME", "For r600; by default cypress", setMember<&CompileOptions::chip>,
+     Target::R600},
+    {"check", "", "For r600: run the independent checker on the code",
+     setMember<&CompileOptions::check>, Target::R600},
+
+    {"bindings", "FILE.json", "Read registers and sampler states from this file", setBindings,
+     Target::Dxil},
+    dxilField("shader-model", "model", "6.0 to 6.8",
+              "By default the lowest that can express the shader"),
+    dxilField("validator-version", "validator", "1.4 to 1.8",
+              "The layout of the container; 1.8 by default"),
+    dxilField("flip-y", "flip_y", "never, always or runtime", "Negate the Y of the position"),
+    dxilField("flip-z", "flip_z", "never, always or runtime",
+              "Replace the Z of the position by W - Z"),
+    dxilField("draw-base", "draw_base", "runtime, zero or native",
+              "Where the first vertex and the base instance come from"),
+    dxilField("group-base", "group_base", "zero or runtime", "Where the base workgroup comes from"),
+    dxilField("view-index", "view_index", "native, runtime or zero",
+              "Where the view index comes from"),
+    dxilField("view-index-as-layer", "view_index_as_layer", "",
+              "Write the view index as the layer"),
+    dxilField("layered-input-attachments", "layered_input_attachments", "",
+              "Input attachments are arrays, with a layer for each view"),
+    dxilField("read-only-images-as-srvs", "read_only_images_as_srvs", "",
+              "Bind storage images that are not written as SRVs"),
+    dxilField("force-sample-shading", "force_sample_shading", "",
+              "Run fragment shaders for each sample"),
+    dxilField("provoking-vertex", "provoking_vertex", "0, 1 or 2",
+              "The vertex that flat inputs come from"),
+    dxilField("front-face-location", "front_face_location", "a location",
+              "Read the front face from this flat varying"),
+    dxilField("patch-control-points", "patch_control_points", "1 to 32",
+              "The size of the patches that a hull shader takes"),
+};
+
+ArrayRef<Option> getOptions() { return kOptions; }
+
+Error NamedOptions::set(StringRef name, StringRef value) {
+  const Option *option = find_if(kOptions, [&](const Option &one) { return one.name == name; });
+  if (option == std::end(kOptions))
+    return createStringError("there is no option called '" + name + "'");
+  if (option->values.empty() && !value.empty())
+    return createStringError("--" + name + " takes no value");
+  CompileOptions changed = options;
+  if (Error error = option->set(changed, *option, value))
+    return error;
+  options = std::move(changed);
+  if (option->target)
+    specific[unsigned(*option->target)] = option->name;
+  return Error::success();
+}
+
+Expected<CompileOptions> NamedOptions::get() const {
+  bool isDxil = options.target == Target::Dxil;
+  StringRef misplaced = specific[unsigned(isDxil ? Target::R600 : Target::Dxil)];
+  if (!misplaced.empty())
+    return createStringError("--" + misplaced + " needs --target " + (isDxil ? "r600" : "dxil"));
+  return options;
+}
+
+} // namespace tepui

@@ -1,0 +1,50 @@
+// The compiler's way from nir to R600 objects.
+
+#include "tepui/api/Session.h"
+#include "tepui/conversions/nir_to_r600/Passes.h"
+#include "tepui/targets/r600/Export.h"
+
+#include "mlir/Pass/PassManager.h"
+
+using namespace mlir;
+
+namespace tepui {
+
+namespace {
+class R600Backend : public Backend {
+public:
+  explicit R600Backend(MLIRContext &context) : pipeline(&context, ModuleOp::getOperationName()) {
+    pipeline.enableVerifier(false);
+    r600::buildNirToR600Pipeline(pipeline);
+  }
+
+  /// The hardware matches varyings by location, so linking changes nothing.
+  void lower(ModuleOp module, const CompileOptions &options, ArrayRef<CompiledShader *> shaders,
+             bool link) override {
+    if (!options.chip.empty())
+      module->setDiscardableAttr(r600::kChipName,
+                                 StringAttr::get(module.getContext(), options.chip));
+    if (failed(pipeline.run(module)))
+      return;
+    for (auto [shader, compiled] : llvm::zip(module.getOps<r600::ShaderOp>(), shaders)) {
+      r600::Statistics size;
+      if (failed(r600::exportObject(shader, compiled->code, options.check, &size)))
+        continue;
+      compiled->dwords = size.dwords, compiled->gprs = size.gprs,
+      compiled->aluGroups = size.aluGroups;
+      if (options.reflect)
+        compiled->json = toJSON(compiled->metadata.emplace(shader.getMetadata()));
+    }
+  }
+
+private:
+  PassManager pipeline;
+};
+} // namespace
+
+std::unique_ptr<Backend> makeR600Backend(MLIRContext &context) {
+  context.loadDialect<r600::R600Dialect>();
+  return std::make_unique<R600Backend>(context);
+}
+
+} // namespace tepui

@@ -1,0 +1,31 @@
+// The compiler's way from SPIR-V to nir.
+
+#include "tepui/api/Session.h"
+#include "tepui/targets/spirv/Import.h"
+
+using namespace mlir;
+
+namespace tepui {
+
+Units readSpirv(Session &session, const Source &source, const CompileOptions &options) {
+  Units units;
+  Location loc = UnknownLoc::get(&session.context);
+  std::optional<spirv::Binary> binary = spirv::Binary::parse(source.bytes, loc);
+  if (!binary)
+    return units;
+  for (const spirv::EntryPoint &found : spirv::findEntryPoints(*binary, options.entry, loc)) {
+    OwningOpRef<ModuleOp> module = ModuleOp::create(loc);
+    if (failed(spirv::importEntryPoint(*binary, found, *module)))
+      module = nullptr;
+    units.push_back({found.name.str(), spirv::getStageName(found.model), std::move(module)});
+  }
+  return units;
+}
+
+Units readSpirvAssembly(Session &session, const Source &source, const CompileOptions &options) {
+  std::optional<std::string> bytes =
+      spirv::assemble(source.bytes, UnknownLoc::get(&session.context));
+  return bytes ? readSpirv(session, {source.name, *bytes}, options) : Units();
+}
+
+} // namespace tepui

@@ -1,0 +1,92 @@
+// Hands sources to readers and shaders to back ends, and collects their messages.
+
+#include "tepui/api/Session.h"
+#include "tepui/transforms/nir/Lowerings.h"
+
+using namespace mlir;
+
+namespace tepui {
+
+static Attribute getSpecAttribute(Builder builder, const SpecValue &value) {
+  if (const auto *raw = std::get_if<RawBits>(&value))
+    return IntegerAttr::get(builder.getIntegerType(64, /*isSigned=*/false), APInt(64, raw->bits));
+  if (const auto *real = std::get_if<double>(&value))
+    return builder.getF64FloatAttr(*real);
+  return builder.getI64IntegerAttr(std::get<int64_t>(value));
+}
+
+static void setSpecialization(ModuleOp module, const CompileOptions &options) {
+  MLIRContext *context = module.getContext();
+  if (options.specialization.empty())
+    return;
+  NamedAttrList values(
+      dyn_cast_or_null<DictionaryAttr>(module->getDiscardableAttr(nir::kSpecValuesName)));
+  for (const auto &[id, value] : options.specialization)
+    values.set(std::to_string(id), getSpecAttribute(Builder(context), value));
+  module->setDiscardableAttr(nir::kSpecValuesName, values.getDictionary(context));
+}
+
+Session::Session(const Components &components)
+    : context(MLIRContext::Threading::DISABLED), components(components) {
+  context.loadDialect<nir::NirDialect>();
+  context.printOpOnDiagnostic(false);
+  context.getDiagEngine().registerHandler([this](Diagnostic &diagnostic) {
+    std::string text = diagnostic.str();
+    bool isError = diagnostic.getSeverity() == DiagnosticSeverity::Error;
+    if (auto place = diagnostic.getLocation()->findInstanceOf<FileLineColLoc>())
+      report({isError, text, place.getFilename(), place.getLine(), place.getColumn()});
+    else
+      report({isError, text});
+  });
+}
+
+void Session::report(const Message &message) {
+  llvm::raw_string_ostream out(result.messages);
+  if (!message.line || message.file != name)
+    out << name << ": ";
+  if (message.line)
+    out << message.file << ':' << message.line << ':' << message.column << ": ";
+  out << (message.isError ? "error: " : "warning: ") << message.text << '\n';
+  result.succeeded &= !message.isError;
+  if (options->report)
+    options->report(message.line ? message : Message{message.isError, message.text, name});
+}
+
+void Session::start(StringRef name, const CompileOptions &options) {
+  this->name = name;
+  this->options = &options;
+}
+
+Units Session::read(const Source &source) {
+  if (Reader *reader = components.readers[unsigned(source.format)])
+    return reader(*this, source, *options);
+  emitError() << "this build of Tepui reads only binary SPIR-V";
+  return {};
+}
+
+void Session::lower(ModuleOp module, ArrayRef<CompiledShader *> shaders, bool link) {
+  std::unique_ptr<Backend> &backend = backends[unsigned(options->target)];
+  BackendMaker *make = components.backends[unsigned(options->target)];
+  if (!make) {
+    emitError() << "this build of Tepui writes only DXIL";
+    return;
+  }
+  if (!backend)
+    backend = make(context);
+  setSpecialization(module, *options);
+  backend->lower(module, *options, shaders, link);
+}
+
+void Session::compile(const Unit &unit, ModuleOp module) {
+  result.shaders.push_back({0, unit.entry, unit.stage});
+  if (module)
+    lower(module, &result.shaders.back(), /*link=*/false);
+}
+
+Compilation Session::finish() {
+  result.succeeded &=
+      llvm::none_of(result.shaders, [](auto &shader) { return shader.code.empty(); });
+  return std::exchange(result, {});
+}
+
+} // namespace tepui

@@ -1,0 +1,71 @@
+// The inside of a Compiler: its context, and the readers and back ends that it is put together
+// from. Only the ones that a program names are linked into it.
+
+#ifndef TEPUI_API_SESSION_H
+#define TEPUI_API_SESSION_H
+
+#include "tepui/api/Compiler.h"
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/OwningOpRef.h"
+
+namespace tepui {
+
+/// An entry point alone in its module, which is null if it could not be read.
+struct Unit {
+  std::string entry;
+  llvm::StringRef stage;
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+};
+using Units = llvm::SmallVector<Unit, 1>;
+
+/// Gives the entry points that `options.entry` selects, or reports why there are none.
+using Reader = Units(Session &, const Source &, const CompileOptions &);
+Reader readSpirv, readSpirvAssembly, readMlir;
+
+/// Takes nir to one target's bytes. It lives as long as its context.
+class Backend {
+public:
+  virtual ~Backend() = default;
+  /// `shaders` has a place for each shader of the module, in order.
+  virtual void lower(mlir::ModuleOp module, const CompileOptions &options,
+                     llvm::ArrayRef<CompiledShader *> shaders, bool link) = 0;
+};
+using BackendMaker = std::unique_ptr<Backend>(mlir::MLIRContext &);
+BackendMaker makeDxilBackend, makeR600Backend;
+
+/// In the order of `Source::Format` and of `Target`. What is null gets a diagnostic.
+struct Components {
+  Reader *readers[4];
+  BackendMaker *backends[2];
+};
+
+class Session {
+public:
+  explicit Session(const Components &components);
+
+  /// Begins a compile, whose messages are about `name`.
+  void start(llvm::StringRef name, const CompileOptions &options);
+  Units read(const Source &source);
+  void lower(mlir::ModuleOp module, llvm::ArrayRef<CompiledShader *> shaders, bool link);
+  void compile(const Unit &unit, mlir::ModuleOp module);
+  Compilation finish();
+
+  /// Every diagnostic of the context comes here.
+  void report(const Message &message);
+  mlir::InFlightDiagnostic emitError() { return mlir::emitError(mlir::UnknownLoc::get(&context)); }
+
+  mlir::MLIRContext context;
+  size_t bytesRead = 0;
+  Compilation result;
+
+private:
+  const Components &components;
+  std::unique_ptr<Backend> backends[2];
+  llvm::StringRef name;
+  const CompileOptions *options = nullptr;
+};
+
+} // namespace tepui
+
+#endif
