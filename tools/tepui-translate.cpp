@@ -2,9 +2,11 @@
 
 #include "tepui/api/Registration.h"
 #include "tepui/targets/dxil/Export.h"
+#include "tepui/targets/opencl/Frontend.h"
 #include "tepui/targets/r600/Encoding.h"
 #include "tepui/targets/r600/Export.h"
 #include "tepui/targets/r600/Object.h"
+#include "tepui/targets/spirv/Builtins.h"
 #include "tepui/targets/spirv/Import.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -66,17 +68,41 @@ static llvm::Error rewriteR600(StringRef bytes, StringRef chipName, bool lists,
 int main(int argc, char **argv) {
   llvm::cl::opt<std::string> entry("entry", llvm::cl::desc("Import only this entry point"));
 
+  llvm::cl::list<std::string> clOptions(
+      "cl-option", llvm::cl::desc("An option for OpenCL C, such as -DNAME or -cl-std=CL3.0"));
+  auto compileOpenCl = [&](const llvm::MemoryBuffer &input) {
+    std::string log;
+    std::optional<std::string> bytes =
+        opencl::compile(input.getBufferIdentifier(), input.getBuffer(), {clOptions}, log);
+    llvm::errs() << log;
+    return bytes;
+  };
+  auto import = [&](bool isOpenCl) {
+    return
+        [&, isOpenCl](llvm::SourceMgr &sources, MLIRContext *context) -> OwningOpRef<Operation *> {
+          const llvm::MemoryBuffer *input = sources.getMemoryBuffer(sources.getMainFileID());
+          Location loc = FileLineColLoc::get(context, input->getBufferIdentifier(), 0, 0);
+          std::optional<std::string> bytes = isOpenCl ? compileOpenCl(*input)
+                                             : input->getBufferIdentifier().ends_with(".spvasm")
+                                                 ? spirv::assemble(input->getBuffer(), loc)
+                                                 : input->getBuffer().str();
+          spirv::Builtins builtins(context, opencl::getBuiltins);
+          return bytes ? spirv::importModule(*bytes, loc, entry, &builtins) : nullptr;
+        };
+  };
   TranslateToMLIRRegistration importSpirv(
       "import-spirv", "Read a SPIR-V module, or its assembly if the file ends in .spvasm",
-      [&](llvm::SourceMgr &sources, MLIRContext *context) -> OwningOpRef<Operation *> {
-        const llvm::MemoryBuffer *input = sources.getMemoryBuffer(sources.getMainFileID());
-        Location loc = FileLineColLoc::get(context, input->getBufferIdentifier(), 0, 0);
-        if (!input->getBufferIdentifier().ends_with(".spvasm"))
-          return spirv::importModule(input->getBuffer(), loc, entry);
-        std::optional<std::string> bytes = spirv::assemble(input->getBuffer(), loc);
-        return bytes ? spirv::importModule(*bytes, loc, entry) : nullptr;
-      },
-      registerDialects);
+      import(false), registerDialects);
+  TranslateToMLIRRegistration importOpenCl("import-opencl", "Read the kernels of OpenCL C",
+                                           import(true), registerDialects);
+  TranslateRegistration openClToSpirv(
+      "opencl-to-spirv", "Compile OpenCL C to a SPIR-V object",
+      [&](const std::shared_ptr<llvm::SourceMgr> &sources, raw_ostream &output, MLIRContext *) {
+        std::optional<std::string> bytes =
+            compileOpenCl(*sources->getMemoryBuffer(sources->getMainFileID()));
+        output << bytes.value_or("");
+        return success(bytes.has_value());
+      });
 
   TranslateFromMLIRRegistration exportDxil(
       "export-dxil", "Write the module's one dxil.shader as a signed container",

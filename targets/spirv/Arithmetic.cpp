@@ -123,11 +123,9 @@ Value Reader::readConversion(Instruction in, Alu opcode) {
   Value source = getNumbers(in[3], nir::getNumComponents(type), info.args[0].letter == 'F');
   if (!check(nir::isFloat(type) == (info.result.letter == 'F'), "has the wrong result type"))
     return source;
-  static constexpr nir::AluFlags kRoundings[] = {nir::AluFlags::None, nir::AluFlags::Rtz,
-                                                 nir::AluFlags::Rtp, nir::AluFlags::Rtn};
   uint32_t rounding = binary.getDecoration(in[2], spv::Decoration::FPRoundingMode).value_or(0);
   return b.convert(opcode, nir::getScalarType(type), source,
-                   kRoundings[opcode == Alu::F2F ? rounding & 3 : 0]);
+                   getRounding(opcode == Alu::F2F ? rounding : 0));
 }
 
 /// The integer dot products, whose operands are vectors or four bytes in a word.
@@ -209,11 +207,15 @@ Value Reader::readFormula(Instruction in) {
   }
   case Op::OpAny:
   case Op::OpAll: {
-    Value vector = getInts(in[3]), result = b.extract(vector, 0);
+    // LLVM's SPIR-V back end passes the integers of OpenCL C's `any` and `all`, and wants one.
+    Value vector = getInts(in[3]);
+    vector = nir::getWidth(vector.getType()) == 1 ? vector : b.ilt(vector, 0);
+    Value result = b.extract(vector, 0);
     for (unsigned i = 1; i < nir::getNumComponents(vector.getType()); ++i)
       result =
           b.apply(in.getOp() == Op::OpAny ? Alu::IOr : Alu::IAnd, {result, b.extract(vector, i)});
-    return result;
+    return getType(in[1]).op == Op::OpTypeInt ? b.convert(Alu::U2U, getType(in[1]).type, result)
+                                              : result;
   }
   default:
     return in.getOp() >= Op::OpSDot && in.getOp() <= Op::OpSUDotAccSat ? readDotProduct(in)

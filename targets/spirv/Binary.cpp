@@ -20,7 +20,7 @@ StringRef Instruction::getString(size_t index) const {
       .take_until([](char c) { return c == 0; });
 }
 
-std::optional<Binary> Binary::parse(StringRef bytes, Location loc) {
+std::optional<Binary> Binary::parseObject(StringRef &bytes, Location loc) {
   auto fail = [&](const Twine &message) {
     emitError(loc, message);
     return std::nullopt;
@@ -51,6 +51,11 @@ std::optional<Binary> Binary::parse(StringRef bytes, Location loc) {
 
   Id function = 0;
   for (size_t offset = kHeaderWords; offset < words.size();) {
+    // No instruction has the opcode that the magic number would stand for.
+    if (words[offset] == spv::MagicNumber && binary.isOpenCl) {
+      words.resize(offset);
+      break;
+    }
     size_t size = words[offset] >> spv::WordCountShift;
     if (size > words.size() - offset)
       return fail("the SPIR-V module is cut short");
@@ -62,9 +67,60 @@ std::optional<Binary> Binary::parse(StringRef bytes, Location loc) {
   if (function || !llvm::all_of(llvm::make_second_range(binary.calls), isFunction) ||
       !llvm::all_of(binary.entryPoints, [&](auto &entry) { return isFunction(entry.function); }))
     return fail("the SPIR-V module is cut short");
-  if (binary.entryPoints.empty())
+  if (binary.entryPoints.empty() && !(binary.isOpenCl && binary.isLinkable))
     return fail("the SPIR-V module has no entry point, or is cut short");
+  llvm::sort(binary.imports, [](const Symbol &a, const Symbol &b) { return a.id < b.id; });
+  bytes = bytes.drop_front(words.size() * 4);
   return binary;
+}
+
+void Binary::link(Binary object) {
+  for (EntryPoint entry : object.entryPoints)
+    entryPoints.emplace_back(entry).object = getNumObjects();
+  for (Symbol symbol : object.exports)
+    exports.emplace_back(symbol).object = getNumObjects();
+  linked.push_back(std::move(object));
+}
+
+bool Binary::checkExports(Location loc) {
+  for (const EntryPoint &entry : entryPoints)
+    exports.push_back({entry.name, entry.function, spv::LinkageType::Export, entry.object});
+  // Of several definitions that may be merged, an ordinary one comes first.
+  llvm::sort(exports, [](const Symbol &a, const Symbol &b) {
+    return std::tie(a.name, a.linkage, a.object) < std::tie(b.name, b.linkage, b.object);
+  });
+  auto *twice = llvm::adjacent_find(exports, [](const Symbol &a, const Symbol &b) {
+    return a.name == b.name && a.object != b.object && b.linkage == spv::LinkageType::Export;
+  });
+  if (twice != exports.end())
+    emitError(loc, "'") << twice->name << "' is defined in two of the objects that are linked";
+  return twice == exports.end();
+}
+
+std::optional<Binary> Binary::parse(StringRef bytes, Location loc) {
+  std::optional<Binary> binary = parseObject(bytes, loc);
+  if (!binary || !binary->isOpenCl)
+    return binary;
+  while (!bytes.empty()) {
+    std::optional<Binary> object = parseObject(bytes, loc);
+    if (object && !object->isOpenCl)
+      emitError(loc, "a shader cannot be linked to a kernel");
+    if (!object || !object->isOpenCl)
+      return std::nullopt;
+    binary->link(std::move(*object));
+  }
+  return binary->checkExports(loc) ? std::move(binary) : std::nullopt;
+}
+
+const Symbol *Binary::findExport(StringRef name) const {
+  const Symbol *found =
+      llvm::partition_point(exports, [&](auto &other) { return other.name < name; });
+  return found != exports.end() && found->name == name ? found : nullptr;
+}
+
+const Symbol *Binary::findImport(Id id) const {
+  const Symbol *found = llvm::partition_point(imports, [&](auto &other) { return other.id < id; });
+  return found != imports.end() && found->id == id ? found : nullptr;
 }
 
 bool Binary::decorate(Id id, Decoration decoration) {
@@ -104,6 +160,22 @@ const char *Binary::index(Instruction in, Id &function) {
     break;
   case Op::OpDecorate:
     isKnown = decorate(in[1], {Decoration::kWhole, spv::Decoration(in[2]), in[3]});
+    if (spv::Decoration(in[2]) == spv::Decoration::LinkageAttributes) {
+      auto linkage = spv::LinkageType(in.words.back());
+      (linkage == spv::LinkageType::Import ? imports : exports)
+          .push_back({in.getString(3), in[1], linkage});
+    }
+    break;
+  case Op::OpString:
+    if (in.getString(2).starts_with("kernel_arg_type"))
+      argumentStrings.push_back(in.getString(2));
+    break;
+  case Op::OpMemoryModel:
+    isOpenCl = spv::MemoryModel(in[2]) == spv::MemoryModel::OpenCL;
+    hasWidePointers = spv::AddressingModel(in[1]) == spv::AddressingModel::Physical64;
+    break;
+  case Op::OpTypeForwardPointer:
+    forwardPointers.push_back(in[1]);
     break;
   case Op::OpMemberDecorate:
     isKnown = decorate(in[1], {in[2], spv::Decoration(in[3]), in[4]});
@@ -118,6 +190,7 @@ const char *Binary::index(Instruction in, Id &function) {
     break;
   case Op::OpCapability:
     isOpenGl |= spv::Capability(in[1]) == spv::Capability::AtomicStorage;
+    isLinkable |= spv::Capability(in[1]) == spv::Capability::Linkage;
     break;
   case Op::OpEntryPoint:
     entryPoints.push_back({spv::ExecutionModel(in[1]), in[2], in.getString(3),

@@ -48,11 +48,22 @@ struct EntryPoint {
   Id function;
   llvm::StringRef name;
   llvm::ArrayRef<Id> interface;
+  /// For `Binary::getObject`.
+  unsigned object = 0;
+};
+
+/// A function or variable that an object imports or exports.
+struct Symbol {
+  llvm::StringRef name;
+  Id id;
+  spv::LinkageType linkage;
+  unsigned object = 0;
 };
 
 class Binary {
 public:
   /// Takes either byte order, and keeps no reference to `bytes`. Reports errors at `loc`.
+  /// Modules of kernels that follow the first are linked to it.
   static std::optional<Binary> parse(llvm::StringRef bytes, mlir::Location loc);
   Binary(Binary &&) = default;
 
@@ -85,7 +96,22 @@ public:
   /// The functions that `function` calls, once for each call.
   llvm::SmallVector<Id> getCallees(Id function) const;
 
+  /// 0 is this module, and the others are those that are linked to it.
+  const Binary &getObject(unsigned index) const { return index ? linked[index - 1] : *this; }
+  size_t getNumObjects() const { return 1 + linked.size(); }
+  /// What one of the objects exports under this name, or null.
+  const Symbol *findExport(llvm::StringRef name) const;
+  /// Null unless this module imports the id.
+  const Symbol *findImport(Id id) const;
+
+  /// Of all objects.
   llvm::SmallVector<EntryPoint, 1> entryPoints;
+  /// Sorted by id.
+  llvm::SmallVector<Symbol, 0> imports;
+  /// The pointer types that a structure may name before they are defined.
+  llvm::SmallVector<Id, 0> forwardPointers;
+  /// The strings that say what the arguments of kernels are.
+  llvm::SmallVector<llvm::StringRef, 0> argumentStrings;
   llvm::SmallVector<Instruction, 4> executionModes;
   /// The specialization constants that are lengths of arrays.
   llvm::SmallVector<Id, 0> specLengths;
@@ -95,6 +121,8 @@ public:
   Id workgroupSize = 0;
   bool hasInvariants = false;
   bool isOpenGl = false;
+  bool isOpenCl = false;
+  bool hasWidePointers = false;
 
 private:
   struct IdInfo {
@@ -102,6 +130,10 @@ private:
   };
 
   Binary() = default;
+  /// Takes one module off the front of `bytes`.
+  static std::optional<Binary> parseObject(llvm::StringRef &bytes, mlir::Location loc);
+  void link(Binary object);
+  bool checkExports(mlir::Location loc);
   const IdInfo &getInfo(Id id) const { return ids[id < ids.size() ? id : 0]; }
   Instruction at(size_t offset) const {
     if (!offset || offset >= words.size())
@@ -117,6 +149,10 @@ private:
   std::vector<Decoration> decorations;
   /// Pairs of caller and callee, sorted by caller.
   std::vector<std::pair<uint32_t, Id>> calls;
+  /// Of all objects, with their kernels, and sorted by name.
+  llvm::SmallVector<Symbol, 0> exports;
+  std::vector<Binary> linked;
+  bool isLinkable = false;
 };
 
 /// The name of the stage in messages and tables.

@@ -87,30 +87,10 @@ private:
   }
 
   void storePhis(Id from, Id to) {
-    Instruction in = r.binary.getDefinition(to);
-    if (!r.check(in.getOp() == Op::OpLabel, "branches to something that is not a block"))
-      return;
-    // Predecessors tend to be listed in the order in which they are read.
-    size_t *hint = nullptr;
-    while (true) {
-      in = r.binary.getNext(in);
-      if (in.getOp() == Op::OpLine || in.getOp() == Op::OpNoLine ||
-          (in.getOp() == Op::OpExtInst && r.getType(in[1]).op == Op::OpTypeVoid))
-        continue;
-      if (in.getOp() != Op::OpPhi)
-        return;
-      hint = hint ? hint : &phiHints[to];
-      size_t count = in.from(3).size() / 2, tried = 0;
-      while (tried < count && in[4 + 2 * (*hint %= count)] != from)
-        ++*hint, ++tried;
-      if (!r.check(tried < count, "branches to a phi that has no value for it"))
-        return;
-      if (r.getType(in[1]).inMemory)
-        return r.unsupported("a phi of a very large or specialized array");
-      Leaves leaves = r.getLeaves(in[3 + 2 * *hint], &r.getType(in[1]));
-      for (auto [variable, leaf] : llvm::zip(getPhiVariables(in), leaves))
+    r.forEachPhi(from, to, [&](Instruction phi, ArrayRef<Value> leaves) {
+      for (auto [variable, leaf] : llvm::zip(getPhiVariables(phi), leaves))
         b.make<nir::StoreOp>(variable, leaf);
-    }
+    });
   }
 
   /// Ends the region if `to` is an exit, and gives 0. Else gives `to`, where the region goes on.
@@ -315,20 +295,6 @@ private:
     return leave(construct, op);
   }
 
-  void readReturn(Instruction in) {
-    auto function = dyn_cast<nir::FuncOp>(r.functionBody->getParentOp());
-    Leaves values = in[1] ? r.getLeaves(in[1]) : Leaves();
-    r.check(ValueRange(values).getTypes() ==
-                (function ? function.getType().getResults() : ArrayRef<Type>()),
-            "returns the wrong type");
-    b.make<nir::ReturnOp>(values);
-  }
-
-  static bool endsBlock(Op op) {
-    return (op >= Op::OpLabel && op <= Op::OpUnreachable) || op == Op::OpTerminateInvocation ||
-           op == Op::OpFunctionEnd;
-  }
-
   /// Reads one block, and any construct that it heads other than a loop. Gives the next block.
   Id readBlock(Id label) {
     Id merge = 0;
@@ -357,7 +323,7 @@ private:
       return readSwitch(label, in, merge);
     case Op::OpReturn:
     case Op::OpReturnValue:
-      readReturn(in);
+      r.readReturn(in);
       return 0;
     case Op::OpKill:
     case Op::OpTerminateInvocation:
@@ -396,7 +362,6 @@ private:
   SmallVector<Jump> jumps;
   llvm::SmallDenseSet<Id, 16> visited;
   DenseMap<Id, ArrayRef<Value>> phis;
-  DenseMap<Id, size_t> phiHints;
 };
 
 void readBody(Reader &reader, Instruction label) { FunctionReader(reader).read(label[1]); }

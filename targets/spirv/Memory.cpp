@@ -1,6 +1,7 @@
 // Reads access chains, loads, stores, atomics and barriers.
 
 #include "tepui/targets/spirv/Reader.h"
+#include "tepui/transforms/nir/Layout.h"
 
 using namespace mlir;
 
@@ -13,8 +14,9 @@ Pointer Reader::pointTo(Value pointer) {
 
 Pointer Reader::getPointer(Id id) {
   const Object &object = getObject(id);
-  return check(object.pointer, "needs a pointer") ? *object.pointer
-                                                  : pointTo(createLocal(b.getInt(32)));
+  if (!check(object.pointer, "needs a pointer"))
+    return pointTo(createLocal(b.getInt(32)));
+  return program ? withPointee(*object.pointer, getPointee(*object.type).type) : *object.pointer;
 }
 
 void Reader::definePointer(Instruction in, const Pointer &pointer) {
@@ -54,8 +56,10 @@ void Reader::readAccessChain(Instruction in, bool stepsFirst) {
   }
   if (stepsFirst && check(!indices.empty(), "has no index") && nir::getConstant(indices[0]) != 0u) {
     Value base = materialize(pointer);
-    uint32_t stride =
-        binary.getDecoration(getObject(in[3]).type->id, spv::Decoration::ArrayStride).value_or(0);
+    const TypeInfo &type = *getObject(in[3]).type;
+    uint32_t stride = program && !failed
+                          ? getPointee(type).size
+                          : binary.getDecoration(type.id, spv::Decoration::ArrayStride).value_or(0);
     pointer.base = b.make<nir::PtrOffsetOp>(base.getType(), base, indices[0], stride);
     pointer.indices = {};
   }
@@ -78,6 +82,8 @@ Value Reader::materialize(const Pointer &pointer, Value *systemValue) {
       root = getRoot(pointer.variable, *nir::getConstant(indices[place]));
       indices.erase(&indices[place]);
     }
+    if (program && root.systemValue && systemValue)
+      return *systemValue = readWorkItem(*root.systemValue, pointer), Value();
     if (!root.var && systemValue) {
       *systemValue = root.systemValue ? b.systemValue(*root.systemValue)
                                       : b.make<nir::IsHelperOp>(b.getInt(1));
@@ -103,34 +109,40 @@ Value Reader::materialize(const Pointer &pointer, Value *systemValue) {
 void Reader::forEachLeaf(const Pointer &pointer, function_ref<void(const Pointer &)> visit) {
   if (!isa<nir::ArrayType, nir::StructType, nir::MatrixType>(pointer.pointee))
     return visit(pointer);
-  for (uint32_t i = 0, count = nir::getNumElements(pointer.pointee); i < count && !failed; ++i)
-    forEachLeaf(select(pointer, b.i32(i)), visit);
+  for (uint32_t i = 0, count = nir::getNumElements(pointer.pointee); i < count && !failed; ++i) {
+    Pointer part = select(pointer, b.i32(i));
+    if (auto record = dyn_cast<nir::StructType>(pointer.pointee); pointer.align)
+      part.align = llvm::MinAlign(pointer.align, record ? nir::getOffset(record, i)
+                                                        : i * nir::getStride(pointer.pointee));
+    forEachLeaf(part, visit);
+  }
 }
 
-/// Whether it is a whole scalar or vector variable of this function.
-static bool isLocal(const Pointer &pointer) {
-  return pointer.mode == nir::Mode::Function && pointer.variable && pointer.indices.empty() &&
-         isa<VectorType, FloatType, IntegerType>(pointer.pointee);
+/// Whether it is a whole scalar or vector variable of this function. A kernel may have other
+/// pointers to it.
+static bool isLocal(const Pointer &pointer, const Program *program) {
+  return !program && pointer.mode == nir::Mode::Function && pointer.variable &&
+         pointer.indices.empty() && isa<VectorType, FloatType, IntegerType>(pointer.pointee);
 }
 
 Leaves Reader::load(const Pointer &pointer, const TypeInfo &type) {
   Leaves leaves;
   if (type.inMemory) {
     leaves.push_back(createLocal(type.type));
-    b.make<nir::CopyOp>(leaves[0], materialize(pointer), nullptr);
+    b.make<nir::CopyOp>(leaves[0], materialize(pointer), nullptr, pointer.align);
     return leaves;
   }
   forEachLeaf(pointer, [&](const Pointer &leaf) {
     check(leaves.size() < type.leaves.size(), "has the wrong result type");
-    if (auto [known, block] = isLocal(leaf) ? contents.lookup(leaf.base) : Content();
+    if (auto [known, block] = isLocal(leaf, program) ? contents.lookup(leaf.base) : Content();
         block == rewriter.getInsertionBlock())
       return leaves.push_back(known);
     Value systemValue, address = materialize(leaf, &systemValue);
     auto combined = dyn_cast<nir::SampledImageType>(leaf.pointee);
     leaves.push_back(address ? b.make<nir::LoadOp>(combined ? combined.getImage() : leaf.pointee,
-                                                   address, leaf.access)
+                                                   address, leaf.access, leaf.align)
                              : systemValue);
-    if (isLocal(leaf))
+    if (isLocal(leaf, program))
       contents[leaf.base] = {leaves.back(), rewriter.getInsertionBlock()};
     if (combined)
       leaves.push_back(
@@ -143,22 +155,26 @@ void Reader::store(const Pointer &pointer, const TypeInfo &type, ArrayRef<Value>
   if (!check(!nir::isReadOnly(pointer.mode), "writes memory that is read-only"))
     return;
   if (type.inMemory) {
-    b.make<nir::CopyOp>(materialize(pointer), leaves[0], nullptr);
+    b.make<nir::CopyOp>(materialize(pointer), leaves[0], nullptr, pointer.align);
     return;
   }
   forEachLeaf(pointer, [&](const Pointer &leaf) {
     if (!check(!leaves.empty() && leaves[0].getType() == leaf.pointee, "stores the wrong type"))
       return;
-    b.make<nir::StoreOp>(materialize(leaf), leaves[0], leaf.access);
-    if (isLocal(leaf))
+    b.make<nir::StoreOp>(materialize(leaf), leaves[0], leaf.access, leaf.align);
+    if (isLocal(leaf, program))
       contents[leaf.base] = {leaves[0], rewriter.getInsertionBlock()};
     leaves.consume_front();
   });
 }
 
 /// Applies the memory operands of a load or store.
-static Pointer withAccess(Pointer pointer, uint32_t operands) {
+Pointer Reader::withAccess(Pointer pointer, ArrayRef<uint32_t> words) {
   using Mask = spv::MemoryAccessMask;
+  uint32_t operands = words.empty() ? 0 : words[0];
+  if (program && operands & uint32_t(Mask::Aligned) &&
+      check(words.size() > 1 && llvm::isPowerOf2_32(words[1]), "needs a power of two to align to"))
+    pointer.align = words[1];
   if (operands & uint32_t(Mask::Volatile))
     pointer.access |= nir::Access::Volatile | nir::Access::Coherent;
   if (operands &
@@ -210,7 +226,8 @@ void Reader::readAtomic(Instruction in, nir::Atomic kind) {
   const Object &target = getObject(in[at]);
   if (!check(target.type->op == Op::OpTypePointer, "needs a pointer"))
     return;
-  Type type = getNumericType(target.type->elements[0]->id);
+  // A kernel's pointer is cast to whatever the instruction works on.
+  Type type = getNumericType(program && !isStore ? in[1] : target.type->elements[0]->id);
   if (isa<VectorType>(type))
     return unsupported("an atomic operation on a vector");
   check(!type.isInteger(1) &&
@@ -227,15 +244,15 @@ void Reader::readAtomic(Instruction in, nir::Atomic kind) {
   if (in.getOp() == Op::OpAtomicISub && !failed)
     data[0] = b.ineg(data[0]);
 
-  uint32_t semantics = getLiteral(in[at + 2]);
+  uint32_t semantics = in[at + 2] ? getLiteral(in[at + 2]) : 0;
   Mask both = Mask::AcquireRelease | Mask::SequentiallyConsistent;
   if (semantics & uint32_t(Mask::Release | both))
     emitBarrier(nir::Scope::None, in[at + 1], semantics);
   Value result;
   if (target.pointer) {
-    check(target.pointer->pointee == type && !nir::isReadOnly(target.pointer->mode),
-          "cannot work on its pointer");
-    result = b.make<nir::AtomicOp>(type, kind, materialize(*target.pointer), data);
+    Pointer pointer = program ? withPointee(*target.pointer, type) : *target.pointer;
+    check(pointer.pointee == type && !nir::isReadOnly(pointer.mode), "cannot work on its pointer");
+    result = b.make<nir::AtomicOp>(type, kind, materialize(pointer), data);
   } else {
     result = b.make<nir::ImageAtomicOp>(type, kind, use(target.leaves[0]), use(target.leaves[1]),
                                         target.leaves[2] ? use(target.leaves[2]) : Value(), data);
@@ -289,18 +306,18 @@ bool Reader::readMemory(Instruction in) {
     readAccessChain(in, /*stepsFirst=*/true);
     return true;
   case Op::OpLoad:
-    define(in, load(withAccess(getPointer(in[3]), in[4]), getType(in[1])));
+    define(in, load(withAccess(getPointer(in[3]), in.from(4)), getType(in[1])));
     markNonUniform(in[2]);
     return true;
   case Op::OpStore:
-    store(withAccess(getPointer(in[1]), in[3]), *getObject(in[2]).type, getLeaves(in[2]));
+    store(withAccess(getPointer(in[1]), in.from(3)), *getObject(in[2]).type, getLeaves(in[2]));
     return true;
   case Op::OpCopyMemory: {
-    Pointer target = withAccess(getPointer(in[1]), in[3]),
-            source = withAccess(getPointer(in[2]), in[3]);
+    Pointer target = withAccess(getPointer(in[1]), in.from(3)),
+            source = withAccess(getPointer(in[2]), in.from(3));
     if (failed)
       return true;
-    const TypeInfo &type = *getObject(in[1]).type->elements[0];
+    const TypeInfo &type = getPointee(*getObject(in[1]).type);
     store(target, type, type.inMemory ? Leaves{materialize(source)} : load(source, type));
     return true;
   }

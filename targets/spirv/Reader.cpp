@@ -1,7 +1,8 @@
 // Reads an entry point: its execution modes, its functions, and each instruction by its kind.
 
 #include "tepui/targets/spirv/Reader.h"
-#include "tepui/targets/spirv/Import.h"
+
+#include "llvm/ADT/DenseSet.h"
 
 #include "spirv/unified1/NonSemanticShaderDebugInfo100.h"
 
@@ -9,8 +10,9 @@ using namespace mlir;
 
 namespace tepui::spirv {
 
-Reader::Reader(const Binary &binary, const EntryPoint &entry, nir::ShaderOp shader)
-    : binary(binary), entry(entry), shader(shader), rewriter(shader.getContext()),
+Reader::Reader(const Binary &binary, const EntryPoint &entry, nir::ShaderOp shader,
+               Program *program)
+    : binary(binary), entry(entry), program(program), shader(shader), rewriter(shader.getContext()),
       constants(shader.getBody()), b(rewriter, shader.getLoc(), &constants),
       objects(binary.getBound()) {}
 
@@ -28,10 +30,14 @@ void Reader::invalid(const Twine &problem) {
 
 void Reader::unsupported(const Twine &feature) { fail(feature + " is not supported"); }
 
-LogicalResult Reader::read() {
+void Reader::begin() {
   rewriter.setInsertionPointToEnd(shader.getBody());
   openBlocks.push_back(functionBody = shader.getBody());
   globalsEnd = nir::UndefOp::create(rewriter, b.loc, b.getInt(32));
+}
+
+LogicalResult Reader::read() {
+  begin();
   // What feeds an invariant output must be computed alike in every shader.
   isExact = binary.hasInvariants;
   if (binary.isOpenGl)
@@ -48,11 +54,17 @@ LogicalResult Reader::read() {
   for (Id length : binary.specLengths)
     nir::SpecLengthOp::create(rewriter, b.loc, length, getInts(length, 1));
   declareOutputs();
-
-  for (Id function : sortFunctions())
-    if (!failed)
-      readFunction(function);
+  LogicalResult result = readFunctions();
   globalsEnd->erase();
+  return result;
+}
+
+LogicalResult Reader::readFunctions() {
+  for (auto [reader, function] : sortFunctions()) {
+    if (!failed)
+      reader->readFunction(function);
+    failed |= reader->failed;
+  }
   return failure(failed);
 }
 
@@ -140,23 +152,20 @@ void Reader::readExecutionMode(Instruction in) {
   }
 }
 
-/// The functions that the entry point reaches, each after those that it calls.
-SmallVector<Id> Reader::sortFunctions() {
-  SmallVector<Id> sorted;
-  llvm::SmallDenseMap<Id, bool> isDone;
-  SmallVector<std::pair<Id, bool>> stack = {{entry.function, false}};
+/// The functions that the entry point reaches, each after those that it calls, unless they call it.
+SmallVector<Reader::Definition> Reader::sortFunctions() {
+  SmallVector<Definition> sorted;
+  llvm::SmallDenseSet<Definition> seen;
+  SmallVector<std::pair<Definition, bool>> stack = {{{this, entry.function}, false}};
   while (!stack.empty()) {
     auto [function, isLeaving] = stack.pop_back_val();
-    auto [state, isNew] = isDone.try_emplace(function, false);
+    auto [reader, id] = function;
     if (isLeaving) {
-      state->second = true;
       sorted.push_back(function);
-    } else if (isNew) {
+    } else if (!reader->binary.findImport(id) && seen.insert(function).second) {
       stack.push_back({function, true});
-      for (Id callee : binary.getCallees(function))
-        stack.push_back({callee, false});
-    } else if (!state->second) {
-      fail("the function '" + binary.getName(function) + "' calls itself, which a shader may not");
+      for (Id callee : reader->binary.getCallees(id))
+        stack.push_back({reader->resolve(callee), false});
     }
   }
   return sorted;
@@ -165,15 +174,16 @@ SmallVector<Id> Reader::sortFunctions() {
 void Reader::readFunction(Id id) {
   current = binary.getDefinition(id);
   b.loc = shader.getLoc();
+  if (!check(current.getOp() == Op::OpFunction, "is exported as a function"))
+    return;
   const TypeInfo &result = getType(current[1]);
   functionBody = shader.getBody();
   rewriter.setInsertionPointToEnd(functionBody);
   nir::FuncOp function;
-  if (id != entry.function) {
+  if (id != entry.function || program) {
     StringRef name = binary.getName(id).take_until([](char c) { return c == '('; });
-    function = nir::FuncOp::create(rewriter, b.loc, (name + "." + Twine(id)).str(),
+    function = nir::FuncOp::create(rewriter, b.loc, (name + "." + Twine(firstId + id)).str(),
                                    rewriter.getFunctionType({}, {}));
-    functions[id] = function;
     openBlocks.push_back(functionBody = rewriter.createBlock(&function.getRegion()));
   }
 
@@ -187,25 +197,55 @@ void Reader::readFunction(Id id) {
     Leaves leaves;
     for (Type type : getType(in[1]).leaves)
       leaves.push_back(functionBody->addArgument(type, b.loc));
+    if (program && leaves.size() == 1)
+      leaves[0] = copyByValue(in, leaves[0]);
     define(in, leaves);
   }
   if (function)
     function.setType(rewriter.getFunctionType(functionBody->getArgumentTypes(), result.leaves));
-  readBody(*this, in);
+  if (program)
+    readGraph(in);
+  else
+    readBody(*this, in);
+  functions[id] = function;
   openBlocks.truncate(1);
 }
 
 void Reader::readCall(Instruction in) {
-  nir::FuncOp callee = functions.lookup(in[3]);
+  auto [owner, id] = resolve(in[3]);
+  nir::FuncOp callee = owner->functions.lookup(id);
+  if (!callee && owner->binary.findImport(id))
+    return readMangledAtomic(in) ? void() : failUndefined(id);
+  if (!callee)
+    return fail("the function '" + owner->binary.getName(id) + "' calls itself, which a " +
+                (program ? "kernel" : "shader") + " may not");
+  ArrayRef<Type> inputs = callee.getType().getInputs();
   Leaves args;
   for (Id arg : in.from(4))
     args.append(getLeaves(arg));
-  if (!check(callee && ValueRange(args).getTypes() == callee.getType().getInputs(),
+  // Objects need not agree on what a pointer points to.
+  if (owner != this)
+    for (auto [arg, type] : llvm::zip(args, inputs))
+      arg = castPointer(arg, type);
+  if (!check(ValueRange(args).getTypes() == inputs,
              "does not match the parameters of its function"))
     return;
-  auto call = nir::CallOp::create(rewriter, b.loc, callee.getType().getResults(),
-                                  FlatSymbolRefAttr::get(callee.getSymNameAttr()), args);
-  define(in, Leaves(call.getResults()));
+  Leaves results(nir::CallOp::create(rewriter, b.loc, callee.getType().getResults(),
+                                     FlatSymbolRefAttr::get(callee.getSymNameAttr()), args)
+                     .getResults());
+  if (owner != this)
+    for (auto [result, type] : llvm::zip(results, getType(in[1]).leaves))
+      result = castPointer(result, type);
+  define(in, results);
+}
+
+void Reader::readReturn(Instruction in) {
+  auto function = dyn_cast<nir::FuncOp>(functionBody->getParentOp());
+  Leaves values = in[1] ? getLeaves(in[1]) : Leaves();
+  check(ValueRange(values).getTypes() ==
+            (function ? function.getType().getResults() : ArrayRef<Type>()),
+        "returns the wrong type");
+  b.make<nir::ReturnOp>(values);
 }
 
 void Reader::setLine(Id file, uint32_t line, uint32_t column) {
@@ -217,6 +257,8 @@ void Reader::readExtended(Instruction in) {
   StringRef set = binary.getDefinition(in[3]).getString(2);
   if (set == "GLSL.std.450")
     return readGlsl(in);
+  if (set == "OpenCL.std" && program)
+    return readOpenCl(in, /*isFast=*/b.exactness == nir::AluFlags::None);
   if (set == "NonSemantic.Shader.DebugInfo.100" && in[4] == NonSemanticShaderDebugInfo100DebugLine)
     return setLine(binary.getDefinition(in[5])[5], getLiteral(in[6]), getLiteral(in[8]));
   if (!set.starts_with("NonSemantic.") && !set.contains("DebugInfo"))
@@ -227,12 +269,15 @@ void Reader::readInstruction(Instruction in) {
   current = in;
   bool isPrecise = isExact;
   binary.forEachDecoration(in[2], [&](const Decoration &decoration) {
-    isPrecise |= decoration.kind == spv::Decoration::NoContraction ||
-                 decoration.kind == spv::Decoration::FPFastMathMode;
+    if (decoration.kind == spv::Decoration::FPFastMathMode && program)
+      isPrecise = !(decoration.value & uint32_t(spv::FPFastMathModeMask::Fast));
+    else
+      isPrecise |= decoration.kind == spv::Decoration::NoContraction ||
+                   decoration.kind == spv::Decoration::FPFastMathMode;
   });
   b.exactness = isPrecise ? nir::AluFlags::Exact : nir::AluFlags::None;
-  if (readMemory(in) || readComposite(in) || readArithmetic(in) || readImageOp(in) ||
-      readSubgroup(in) || readConstant(in))
+  if ((program && readKernelInstruction(in)) || readMemory(in) || readComposite(in) ||
+      readArithmetic(in) || readImageOp(in) || readSubgroup(in) || readConstant(in))
     return;
 
   switch (in.getOp()) {
@@ -270,16 +315,24 @@ void Reader::readInstruction(Instruction in) {
   }
 }
 
-LogicalResult importEntryPoint(const Binary &binary, const EntryPoint &entry, ModuleOp module) {
-  // The first six stages have SPIR-V's numbers.
-  if (entry.model > spv::ExecutionModel::GLCompute)
+static LogicalResult readKernel(Program program, const EntryPoint &entry, nir::ShaderOp shader) {
+  nir::FuncOp function = Reader::readProgram(program, entry, shader);
+  return function ? program.readers[entry.object]->callKernel(function) : failure();
+}
+
+LogicalResult importEntryPoint(const Binary &binary, const EntryPoint &entry, ModuleOp module,
+                               Builtins *builtins) {
+  // The first seven stages have SPIR-V's numbers.
+  if (entry.model > spv::ExecutionModel::Kernel)
     return emitError(module.getLoc(), "the ")
            << getStageName(entry.model) << " stage is not supported";
   module.getContext()->getOrLoadDialect<nir::NirDialect>();
   OpBuilder builder = OpBuilder::atBlockEnd(module.getBody());
   auto shader =
       nir::ShaderOp::create(builder, module.getLoc(), entry.name, nir::Stage(entry.model));
-  if (succeeded(Reader(binary, entry, shader).read()))
+  if (succeeded(entry.model == spv::ExecutionModel::Kernel
+                    ? readKernel({binary, builtins}, entry, shader)
+                    : Reader(binary, entry, shader).read()))
     return success();
   shader.erase();
   return failure();
@@ -288,7 +341,9 @@ LogicalResult importEntryPoint(const Binary &binary, const EntryPoint &entry, Mo
 SmallVector<EntryPoint, 1> findEntryPoints(const Binary &binary, StringRef name, Location loc) {
   auto found = llvm::filter_to_vector<1>(
       binary.entryPoints, [&](auto &entry) { return name.empty() || entry.name == name; });
-  if (found.empty()) {
+  if (binary.entryPoints.empty()) {
+    emitError(loc, "there is no kernel");
+  } else if (found.empty()) {
     InFlightDiagnostic error = emitError(loc, "no entry point is called '")
                                << name << "'; there is";
     for (const EntryPoint &entry : binary.entryPoints)
@@ -297,13 +352,14 @@ SmallVector<EntryPoint, 1> findEntryPoints(const Binary &binary, StringRef name,
   return found;
 }
 
-OwningOpRef<ModuleOp> importModule(StringRef bytes, Location loc, StringRef entry) {
+OwningOpRef<ModuleOp> importModule(StringRef bytes, Location loc, StringRef entry,
+                                   Builtins *builtins) {
   std::optional<Binary> binary = Binary::parse(bytes, loc);
   if (!binary)
     return nullptr;
   OwningOpRef<ModuleOp> module = ModuleOp::create(loc);
   for (const EntryPoint &found : findEntryPoints(*binary, entry, loc))
-    if (mlir::failed(importEntryPoint(*binary, found, *module)))
+    if (mlir::failed(importEntryPoint(*binary, found, *module, builtins)))
       return nullptr;
   return module->getBody()->empty() ? nullptr : std::move(module);
 }

@@ -3,7 +3,7 @@
 #ifndef TEPUI_TARGETS_SPIRV_READER_H
 #define TEPUI_TARGETS_SPIRV_READER_H
 
-#include "tepui/targets/spirv/Binary.h"
+#include "tepui/targets/spirv/Import.h"
 #include "tepui/transforms/nir/Builder.h"
 
 #include "llvm/Support/Allocator.h"
@@ -34,13 +34,16 @@ struct TypeInfo {
   /// Too large for a list of leaves, or of unknown length: a value is a pointer to a copy.
   bool inMemory = false;
   bool isSigned = false;
+  /// In a kernel, in bytes.
+  uint32_t size = 0, align = 1;
 
   const TypeInfo &getElement(uint32_t index) const {
     return *elements[op == Op::OpTypeStruct ? index : 0];
   }
 };
 
-/// An access chain, which becomes an op only where it is used.
+/// An access chain, which becomes an op only where it is used. So does a kernel's cast: until then
+/// the pointer keeps its pointee and mode, whatever its SPIR-V type says.
 struct Pointer {
   /// Null for a system value or a block of inputs or outputs, which `variable` then names.
   Value base;
@@ -50,6 +53,8 @@ struct Pointer {
   Type pointee;
   nir::Mode mode = nir::Mode::Function;
   nir::Access access = nir::Access::None;
+  /// 0 for that of the scalar type.
+  uint32_t align = 0;
 };
 
 /// What an id stands for. A texel pointer has the image, coordinate and sample as its leaves.
@@ -59,12 +64,28 @@ struct Object {
   const Pointer *pointer = nullptr;
 };
 
+class Reader;
+
+/// What the readers of a kernel's objects share.
+struct Program {
+  const Binary &binary;
+  Builtins *builtins;
+  SmallVector<std::unique_ptr<Reader>, 1> readers;
+  /// The functions and tables that have been copied from `builtins`, by name.
+  llvm::StringMap<mlir::Operation *> copies;
+};
+
 /// The first error is kept, and reading stops after the instruction that raised it. Until then
 /// every accessor gives something of the type that was asked for, so callers need not check.
 class Reader {
 public:
-  Reader(const Binary &binary, const EntryPoint &entry, nir::ShaderOp shader);
+  Reader(const Binary &binary, const EntryPoint &entry, nir::ShaderOp shader,
+         Program *program = nullptr);
   mlir::LogicalResult read();
+  /// Reads a kernel's function, after all that it calls in any object. Null after an error.
+  static nir::FuncOp readProgram(Program &program, const EntryPoint &entry, nir::ShaderOp shader);
+  /// Has the shader call that function with its arguments.
+  mlir::LogicalResult callKernel(nir::FuncOp function);
 
 private:
   friend class FunctionReader;
@@ -80,9 +101,14 @@ private:
   }
   void readExecutionMode(Instruction in);
   void readGroupSize(ArrayRef<Value> size);
-  SmallVector<Id> sortFunctions();
+  /// A function or variable, with the reader of the object that defines it.
+  using Definition = std::pair<Reader *, Id>;
+  void begin();
+  mlir::LogicalResult readFunctions();
+  SmallVector<Definition> sortFunctions();
   void readFunction(Id id);
   void readCall(Instruction in);
+  void readReturn(Instruction in);
   void readInstruction(Instruction in);
   void readExtended(Instruction in);
   void setLine(Id file, uint32_t line, uint32_t column);
@@ -98,6 +124,8 @@ private:
   void readStruct(Instruction in, TypeInfo &info);
   Type readImage(Instruction in);
   void findLeaves(TypeInfo &info);
+  void layOut(TypeInfo &info);
+  const TypeInfo &getPointee(const TypeInfo &pointer);
   nir::Mode getMode(spv::StorageClass storage, const TypeInfo &pointee);
 
   // Values.cpp
@@ -128,6 +156,8 @@ private:
   Value useFromOutside(Value value);
   Value createLocal(Type type);
   void markNonUniform(Id id);
+  /// Calls `visit` with each phi of the block `to`, and its value on the way from the block `from`.
+  void forEachPhi(Id from, Id to, llvm::function_ref<void(Instruction, ArrayRef<Value>)> visit);
 
   // Variables.cpp
   struct Qualifiers;
@@ -157,6 +187,7 @@ private:
   void forEachLeaf(const Pointer &pointer, llvm::function_ref<void(const Pointer &)> visit);
   Leaves load(const Pointer &pointer, const TypeInfo &type);
   void store(const Pointer &pointer, const TypeInfo &type, ArrayRef<Value> leaves);
+  Pointer withAccess(Pointer pointer, ArrayRef<uint32_t> words);
   void readAtomic(Instruction in, nir::Atomic kind);
   void emitBarrier(nir::Scope execution, Id scope, uint32_t semantics);
   nir::Scope getScope(Id id);
@@ -195,8 +226,52 @@ private:
   bool readSubgroup(Instruction in);
   Value readSubgroupValue(Instruction in);
 
+  // Graph.cpp
+  void readGraph(Instruction first);
+
+  // Kernel.cpp
+  Definition resolve(Id id);
+  void failUndefined(Id id);
+  void readKernelMode(Instruction in);
+  Value copyByValue(Instruction parameter, Value pointer);
+  Value readArgument(Instruction parameter, mlir::BlockArgument inner);
+  Value readWorkItem(nir::SystemValue kind, const Pointer &pointer);
+  /// What only kernels have, and what they have otherwise than shaders.
+  bool readKernelInstruction(Instruction in);
+  Value readKernelConversion(Instruction in);
+  Value readClassification(Instruction in);
+  bool readMangledAtomic(Instruction in);
+
+  // KernelMemory.cpp
+  Value castPointer(Value pointer, Type type);
+  Pointer withPointee(Pointer pointer, Type pointee);
+  Value getAddress(Id pointer);
+  bool readKernelMemory(Instruction in);
+  void readPointerCast(Instruction in);
+  void readAsyncCopy(Instruction in);
+  void readVectorAccess(Instruction in);
+  void readPrintf(Instruction in);
+
+  // KernelImages.cpp
+  bool readKernelImageOp(Instruction in);
+  void readKernelTexel(Instruction in);
+  Value getImageView(Id id, Type texel, uint32_t operands, Value *sampler = nullptr);
+
+  // OpenCl.cpp
+  void readOpenCl(Instruction in, bool isFast);
+  Value readIntegerFunction(Instruction in);
+  Value readFloatFunction(Instruction in, uint32_t instruction);
+  Value readLibraryFunction(Instruction in, uint32_t instruction);
+  Value readShuffle(Instruction in);
+  /// The result, and then what the function writes through its last parameter if `writes`.
+  Leaves callLibrary(llvm::StringRef name, ArrayRef<Value> args, Type writes = {});
+
   const Binary &binary;
   const EntryPoint &entry;
+  /// Null unless this is a kernel.
+  Program *program;
+  /// Added to ids, it keeps the names of the objects' functions apart.
+  size_t firstId = 0;
   nir::ShaderOp shader;
   mlir::IRRewriter rewriter;
   nir::ConstantPool constants;
@@ -219,12 +294,32 @@ private:
   /// modules load most values again at once, and those loads need not be made.
   using Content = std::pair<Value, mlir::Block *>;
   llvm::SmallDenseMap<Value, Content, 16> contents;
+  /// For each block, where among a phi's operands the last search ended.
+  llvm::DenseMap<Id, size_t> phiHints;
   /// Whether every float operation is exact.
   bool isExact = false;
   unsigned globalDepth = 0;
   Instruction current;
   bool failed = false;
 };
+
+/// The flag for an `FPRoundingMode`.
+inline nir::AluFlags getRounding(uint32_t mode) {
+  constexpr nir::AluFlags kFlags[] = {nir::AluFlags::None, nir::AluFlags::Rtz, nir::AluFlags::Rtp,
+                                      nir::AluFlags::Rtn};
+  return kFlags[mode & 3];
+}
+
+/// The integers with the same bits.
+inline Value toBits(nir::Builder &b, Value value) {
+  nir::Shape shape = nir::getShape(value.getType());
+  return b.as(nir::getVectorType(b.getInt(shape.width), shape.count), value);
+}
+
+inline bool endsBlock(Op op) {
+  return (op >= Op::OpLabel && op <= Op::OpUnreachable) || op == Op::OpTerminateInvocation ||
+         op == Op::OpFunctionEnd;
+}
 
 /// Reads the blocks of a function, from `label`, as structured control flow.
 void readBody(Reader &reader, Instruction label);

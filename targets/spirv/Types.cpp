@@ -1,6 +1,7 @@
 // Reads SPIR-V types, each when it is first needed.
 
 #include "tepui/targets/spirv/Reader.h"
+#include "tepui/transforms/nir/Layout.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -17,6 +18,7 @@ const TypeInfo &Reader::getType(Id id) {
     return *objects[id].type;
 
   auto *info = new (allocator) TypeInfo{in.getOp()};
+  info->id = id;
   llvm::SaveAndRestore depth(globalDepth, globalDepth + 1);
   if (!in.size() || in[1] != id)
     invalid("needs a type, which %" + Twine(id) + " is not");
@@ -28,11 +30,11 @@ const TypeInfo &Reader::getType(Id id) {
     fail("a type contains itself, or is nested more than " + Twine(nir::kMaxNesting) + " deep");
   if (failed)
     *info = {Op::OpTypeInt, b.getInt(32)};
+  if (program && info->type)
+    layOut(*info);
   findLeaves(*info);
-  if (!failed) {
-    info->id = id;
+  if (!failed)
     objects[id].type = info;
-  }
   return *info;
 }
 
@@ -40,6 +42,43 @@ Type Reader::getNumericType(Id id) {
   const TypeInfo &info = getType(id);
   bool isNumeric = info.op >= Op::OpTypeBool && info.op <= Op::OpTypeVector;
   return check(isNumeric, "needs a scalar or vector type") ? info.type : b.getInt(32);
+}
+
+/// Kernels leave the layout to OpenCL's rules. Here it is written out.
+void Reader::layOut(TypeInfo &info) {
+  uint64_t size = 0;
+  if (auto array = dyn_cast<nir::ArrayType>(info.type)) {
+    const TypeInfo &element = *info.elements[0];
+    if (array.getSpec())
+      unsupported("in a kernel, an array whose length is specialized");
+    info.type = nir::ArrayType::get(element.type, array.getLength(), element.size);
+    info.align = element.align;
+    size = uint64_t(element.size) * array.getLength();
+  } else if (auto record = dyn_cast<nir::StructType>(info.type)) {
+    bool isPacked = binary.getDecoration(info.id, spv::Decoration::CPacked).has_value();
+    SmallVector<uint32_t, 16> offsets;
+    for (const TypeInfo *member : info.elements) {
+      uint32_t align = isPacked ? 1 : member->align;
+      offsets.push_back(size = llvm::alignTo(size, align));
+      size += member->size;
+      info.align = std::max(info.align, align);
+    }
+    info.type = nir::StructType::get(b.getContext(), record.getMembers(), offsets);
+    size = llvm::alignTo(size, info.align);
+  } else {
+    size = info.align = nir::getExtent(info.type, nir::Packing::OpenCl).align;
+  }
+  if (size >> 31)
+    unsupported("a type of 2 GiB or more");
+  info.size = size;
+}
+
+/// The element of a pointer that a structure names ahead is a byte, so that no type holds itself.
+const TypeInfo &Reader::getPointee(const TypeInfo &pointer) {
+  if (!program || pointer.elements[0]->id)
+    return *pointer.elements[0];
+  const TypeInfo &pointee = getType(binary.getDefinition(pointer.id)[3]);
+  return pointee.type ? pointee : *pointer.elements[0];
 }
 
 void Reader::findLeaves(TypeInfo &info) {
@@ -91,6 +130,12 @@ void Reader::readType(Instruction in, TypeInfo &info) {
     info.type = b.getFloat(in[2]);
     return;
   case Op::OpTypeVector:
+    // LLVM's SPIR-V back end writes vectors of one component.
+    if (program && in[3] == 1) {
+      info.type = nir::getScalarType(getNumericType(in[2]));
+      info.op = getType(in[2]).op;
+      return;
+    }
     if (Type scalar = readElement(in[2]);
         check(nir::isScalar(scalar) && in[3] >= 2 && in[3] <= nir::kMaxComponents,
               "uses an invalid vector type"))
@@ -120,10 +165,27 @@ void Reader::readType(Instruction in, TypeInfo &info) {
     auto storage = spv::StorageClass(in[2]);
     if (storage == spv::StorageClass::PhysicalStorageBuffer)
       return unsupported("the capability PhysicalStorageBufferAddresses");
-    Type pointee = readElement(in[3]);
-    info.type = nir::PointerType::get(pointee, getMode(storage, *info.elements[0]));
+    if (program && (llvm::is_contained(binary.forwardPointers, in[1]) ||
+                    binary.getDefinition(in[3]).getOp() == Op::OpTypeVoid)) {
+      auto *byte = new (allocator) TypeInfo{Op::OpTypeInt, b.getInt(8)};
+      layOut(*byte);
+      findLeaves(*byte);
+      info.elements = keep<const TypeInfo *>(byte);
+    } else {
+      readElement(in[3]);
+    }
+    if (!failed)
+      info.type =
+          nir::PointerType::get(info.elements[0]->type, getMode(storage, *info.elements[0]));
     return;
   }
+  // A copy is done by the time that it gives its event, which so means nothing.
+  case Op::OpTypeEvent:
+    info.type = b.getInt(64);
+    return;
+  case Op::OpTypeOpaque:
+    info.type = b.getInt(8);
+    return;
   case Op::OpTypeImage:
     info.type = readImage(in);
     return;
@@ -186,6 +248,13 @@ Type Reader::readImage(Instruction in) {
   const TypeInfo &sampled = getType(in[2]);
   std::optional<nir::Dim> dim = nir::symbolizeDim(in[3]);
   std::optional<nir::Format> format = nir::symbolizeFormat(in[8]);
+  if (program && dim && !in[6])
+    return nir::ImageType::get(b.getContext(), *dim, b.getFloat(32),
+                               (in[5] ? nir::ImageFlags::Arrayed : nir::ImageFlags::None) |
+                                   (spv::AccessQualifier(in[9]) == spv::AccessQualifier::ReadOnly
+                                        ? nir::ImageFlags::None
+                                        : nir::ImageFlags::Storage),
+                               nir::Format::Unknown);
   bool isInteger = sampled.op == Op::OpTypeInt;
   if (!dim || !format || !(isInteger || isa_and_nonnull<Float16Type, Float32Type>(sampled.type))) {
     unsupported(Twine("this kind of ") + spv::DimToString(spv::Dim(in[3])) + " image");
@@ -206,6 +275,10 @@ Type Reader::readImage(Instruction in) {
 
 nir::Mode Reader::getMode(spv::StorageClass storage, const TypeInfo &pointee) {
   using Class = spv::StorageClass;
+  if (program && (storage == Class::CrossWorkgroup || storage == Class::Generic))
+    return storage == Class::Generic ? nir::Mode::Generic : nir::Mode::Global;
+  if (program && storage == Class::UniformConstant)
+    return nir::Mode::Constant;
   // clang-format off
   switch (storage) {
   case Class::Function: return nir::Mode::Function;

@@ -42,7 +42,8 @@ Leaves Reader::getLeaves(Id id, const TypeInfo *expected) {
   const Object &object = getObject(id);
   Leaves leaves;
   if (object.pointer)
-    leaves.push_back(materialize(getPointer(id)));
+    leaves.push_back(program ? castPointer(materialize(*object.pointer), object.type->type)
+                             : materialize(*object.pointer));
   for (Value leaf : object.leaves)
     leaves.push_back(use(leaf));
   const TypeInfo &type = expected ? *expected : *object.type;
@@ -106,6 +107,11 @@ Value Reader::useFromOutside(Value value) {
   if (llvm::is_contained(openBlocks, home))
     return value;
   Operation *op = value.getDefiningOp();
+  // The blocks of a graph are all in one region.
+  if (program)
+    return check(home->getParent() == functionBody->getParent(), "uses a value of another function")
+               ? value
+               : b.undef(value.getType());
   if (!check(op && functionBody->findAncestorOpInBlock(*op) &&
                  !op->getParentOfType<nir::FuncOp>() == (functionBody == shader.getBody()),
              "uses a value of another function"))
@@ -130,6 +136,31 @@ Value Reader::useFromOutside(Value value) {
   return b.make<nir::LoadOp>(value.getType(), spill);
 }
 
+void Reader::forEachPhi(Id from, Id to, function_ref<void(Instruction, ArrayRef<Value>)> visit) {
+  Instruction in = binary.getDefinition(to);
+  if (!check(in.getOp() == Op::OpLabel, "branches to something that is not a block"))
+    return;
+  // Predecessors tend to be listed in the order in which they are read.
+  size_t *hint = nullptr;
+  while (true) {
+    in = binary.getNext(in);
+    if (in.getOp() == Op::OpLine || in.getOp() == Op::OpNoLine ||
+        (in.getOp() == Op::OpExtInst && getType(in[1]).op == Op::OpTypeVoid))
+      continue;
+    if (in.getOp() != Op::OpPhi)
+      return;
+    hint = hint ? hint : &phiHints[to];
+    size_t count = in.from(3).size() / 2, tried = 0;
+    while (tried < count && in[4 + 2 * (*hint %= count)] != from)
+      ++*hint, ++tried;
+    if (!check(tried < count, "branches to a phi that has no value for it"))
+      return;
+    if (getType(in[1]).inMemory)
+      return unsupported("a phi of a very large or specialized array");
+    visit(in, getLeaves(in[3 + 2 * *hint], &getType(in[1])));
+  }
+}
+
 //===-- Constants ---------------------------------------------------------------------------===//
 
 static uint64_t getBits(Instruction in) {
@@ -151,6 +182,8 @@ bool Reader::flattenConstant(Id id, SmallVectorImpl<int64_t> &bits) {
     return false;
   if (isZero)
     bits.resize(end);
+  else if (isComposite && type.op < Op::OpTypeVector)
+    return binary.getDefinition(in[3]).getOp() == Op::OpConstant && flattenConstant(in[3], bits);
   else if (!isComposite)
     bits.push_back(getBits(in) &
                    llvm::maskTrailingOnes<uint64_t>(nir::getWidth(getNumericType(in[1]))));
@@ -202,7 +235,10 @@ bool Reader::readConstant(Instruction in) {
       leaves[0].getDefiningOp<nir::VarOp>().setFlags(nir::VarFlags::Zeroed);
     } else {
       for (Type leaf : type.leaves)
-        leaves.push_back(isNull && nir::isNumeric(leaf) ? b.constant(leaf, 0) : b.undef(leaf));
+        leaves.push_back(isNull && nir::isNumeric(leaf) ? b.constant(leaf, 0)
+                         : program && isa<nir::PointerType>(leaf)
+                             ? b.make<nir::PtrCastOp>(leaf, b.constant(b.getInt(64), 0))
+                             : b.undef(leaf));
     }
     define(in, leaves);
     return true;
@@ -211,7 +247,16 @@ bool Reader::readConstant(Instruction in) {
     SmallVector<uint32_t, 8> words = {in[3], in[1], in[2]};
     llvm::append_range(words, in.from(4));
     llvm::SaveAndRestore exact(b.exactness, nir::AluFlags::None);
-    check(readComposite({words}) || readArithmetic({words}), "has an opcode that is not allowed");
+    check((program && (readKernelInstruction({words}) || readMemory({words}))) ||
+              readComposite({words}) || readArithmetic({words}),
+          "has an opcode that is not allowed");
+    return true;
+  }
+  case Op::OpConstantSampler: {
+    std::optional<nir::Addressing> addressing = nir::symbolizeAddressing(in[3]);
+    if (check(addressing && in[4] < 2 && in[5] < 2, "has a state that no sampler has"))
+      define(in, b.make<nir::ConstSamplerOp>(nir::SamplerType::get(b.getContext()), *addressing,
+                                             nir::SamplerFlags(in[4] | in[5] << 1)));
     return true;
   }
   default:
@@ -222,6 +267,8 @@ bool Reader::readConstant(Instruction in) {
 //===-- Composites --------------------------------------------------------------------------===//
 
 Leaves Reader::construct(const TypeInfo &type, ArrayRef<Id> parts) {
+  if (type.op < Op::OpTypeVector && parts.size() == 1)
+    return {getValue(parts[0])};
   if (type.op == Op::OpTypeVector) {
     SmallVector<nir::Component, nir::kMaxComponents> components;
     for (Id part : parts) {
@@ -256,6 +303,8 @@ Leaves Reader::construct(const TypeInfo &type, ArrayRef<Id> parts) {
 Leaves Reader::extractOrInsert(Id composite, ArrayRef<uint32_t> path, Id inserted) {
   const Object &object = getObject(composite);
   const TypeInfo *whole = object.type, *part = whole;
+  if (whole->op < Op::OpTypeVector && llvm::equal(path, ArrayRef(0u)))
+    return getLeaves(inserted ? inserted : composite, whole);
   size_t first = 0;
   bool isComponent = false;
   for (uint32_t index : path) {

@@ -32,6 +32,7 @@ struct Reader::Qualifiers {
     case Kind::XfbBuffer: properties.xfbBuffer = value; break;
     case Kind::XfbStride: properties.xfbStride = value; break;
     case Kind::Offset: properties.offset = value; break;
+    case Kind::Alignment: properties.align = llvm::isPowerOf2_32(value) ? value : 0; break;
     case Kind::Flat: return set(VarFlags::Flat);
     case Kind::NoPerspective: return set(VarFlags::NoPerspective);
     case Kind::Centroid: return set(VarFlags::Centroid);
@@ -117,12 +118,18 @@ static std::optional<nir::SystemValue> getSystemValue(BuiltIn builtIn, bool isOp
   case BuiltIn::FullyCoveredEXT: return Value::FullyCovered;
   case BuiltIn::BaryCoordKHR: return Value::BaryCoord;
   case BuiltIn::BaryCoordNoPerspKHR: return Value::BaryCoordNoPersp;
+  case BuiltIn::WorkDim: return Value::WorkDim;
+  case BuiltIn::GlobalSize: return Value::GlobalSize;
+  case BuiltIn::GlobalOffset: return Value::GlobalOffset;
+  case BuiltIn::GlobalLinearId:
   case BuiltIn::GlobalInvocationId: return Value::GlobalId;
   case BuiltIn::LocalInvocationId: return Value::LocalId;
   case BuiltIn::LocalInvocationIndex: return Value::LocalIndex;
   case BuiltIn::WorkgroupId: return Value::WorkgroupId;
   case BuiltIn::NumWorkgroups: return Value::NumWorkgroups;
+  case BuiltIn::EnqueuedWorkgroupSize:
   case BuiltIn::WorkgroupSize: return Value::WorkgroupSize;
+  case BuiltIn::SubgroupMaxSize:
   case BuiltIn::SubgroupSize: return Value::SubgroupSize;
   case BuiltIn::SubgroupLocalInvocationId: return Value::SubgroupLane;
   case BuiltIn::SubgroupId: return Value::SubgroupId;
@@ -231,12 +238,22 @@ void Reader::readVariable(Instruction in) {
   const TypeInfo &type = getType(in[1]);
   if (!check(type.op == Op::OpTypePointer, "needs a pointer type"))
     return;
-  const TypeInfo &pointee = *type.elements[0], &block = stripArrays(pointee);
+  const TypeInfo &pointee = getPointee(type), &block = stripArrays(pointee);
   Pointer pointer{{}, in[2], {}, pointee.type, cast<nir::PointerType>(type.type).getMode()};
-  check(pointer.mode != nir::Mode::Shared || shader.getStage() == nir::Stage::Compute,
+  check(pointer.mode != nir::Mode::Shared || shader.getStage() >= nir::Stage::Compute,
         "is workgroup memory in a stage that has no workgroups");
   Qualifiers qualifiers;
   qualifiers.add(binary, in[2]);
+  if (program && qualifiers.builtIn) {
+    pointer.mode = nir::Mode::Input;
+  } else if (program && binary.findImport(in[2])) {
+    auto [owner, id] = resolve(in[2]);
+    if (owner == this || owner->binary.getDefinition(id).getOp() != Op::OpVariable)
+      return failUndefined(in[2]);
+    pointer = owner->getPointer(id);
+    failed |= owner->failed;
+    return definePointer(in, pointer);
+  }
 
   bool isSplit = false;
   if (block.op == Op::OpTypeStruct &&
@@ -286,13 +303,15 @@ void Reader::readVariable(Instruction in) {
 
 void Reader::initialize(Instruction in, const Pointer &pointer) {
   auto var = pointer.base ? pointer.base.getDefiningOp<nir::VarOp>() : nullptr;
-  const TypeInfo &type = *getType(in[1]).elements[0];
+  const TypeInfo &type = getPointee(getType(in[1]));
   Instruction initializer = binary.getDefinition(in[4]);
   SmallVector<int64_t> bits;
   if (var && initializer.getOp() == Op::OpConstantNull)
     var.setFlags(var.getFlags() | VarFlags::Zeroed);
   else if (var && initializer[1] == type.id && flattenConstant(in[4], bits))
     var.setInit(bits);
+  else if (program && pointer.mode != nir::Mode::Function)
+    unsupported("an address or a specialization constant in the initial value of a variable");
   else if (shader.getStage() == nir::Stage::TessControl && pointer.mode == nir::Mode::Output)
     unsupported("an initializer on a block of tessellation control outputs");
   else

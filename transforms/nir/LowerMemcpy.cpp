@@ -11,11 +11,12 @@ namespace {
 /// One side of a copy of bytes.
 class Bytes {
 public:
-  Bytes(Builder &b, Value pointer) : b(b), pointer(pointer) {
-    // A copy states no alignment, but a variable has that of its first scalar.
+  Bytes(Builder &b, Value pointer, uint32_t given)
+      : align(std::max(given, 1u)), b(b), pointer(pointer) {
+    // A copy may state no alignment, but a variable has that of its first scalar.
     while (auto cast = pointer.getDefiningOp<PtrCastOp>())
       pointer = cast.getSource();
-    if (auto var = pointer.getDefiningOp<VarOp>()) {
+    if (auto var = pointer.getDefiningOp<VarOp>(); var && !given) {
       Type first = var.getPointee();
       while (Type element = getElementType(first))
         first = element;
@@ -30,7 +31,7 @@ public:
     return getConstant(index) == 0 ? base : b.make<PtrOffsetOp>(typed, base, index, stride);
   }
 
-  uint32_t align = 1;
+  uint32_t align;
 
 private:
   Builder &b;
@@ -51,7 +52,7 @@ static void repeat(Builder &b, Value first, Value limit, function_ref<void(Value
 
 // copy(target, source, n) -> n / 4 words, and then n % 4 bytes
 static void copyBytes(Builder &b, CopyOp op) {
-  Bytes target(b, op.getTarget()), source(b, op.getSource());
+  Bytes target(b, op.getTarget(), op.getAlign()), source(b, op.getSource(), op.getAlign());
   auto copyUnits = [&](uint32_t unit, Value first, Value limit) {
     repeat(b, first, limit, [&](Value i) {
       Value value = load(b, source.at(b.getInt(8 * unit), i, unit), std::min(source.align, unit));

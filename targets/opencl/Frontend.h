@@ -1,0 +1,33 @@
+// Compiles OpenCL C to SPIR-V objects, with a library that is loaded on first use.
+
+#ifndef TEPUI_TARGETS_OPENCL_FRONTEND_H
+#define TEPUI_TARGETS_OPENCL_FRONTEND_H
+
+#include "llvm/ADT/StringRef.h"
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tepui::opencl {
+
+struct Options {
+  /// Those of `clBuildProgram`, a word each: `-I`, `-D`, `-U`, `-w`, `-W…` and `-cl-…`.
+  std::vector<std::string> arguments;
+  /// The text of headers by the name that `#include` gives. They come before any `-I`.
+  std::map<std::string, std::string> headers;
+};
+
+/// A Kernel SPIR-V module, which may import and export symbols. `name` is the path beside which
+/// `#include "…"` looks; it need not exist. clang's warnings and errors are appended to `log`.
+std::optional<std::string> compile(llvm::StringRef name, llvm::StringRef text,
+                                   const Options &options, std::string &log);
+
+/// libclc as SPIR-V, for `spirv::Builtins`. Empty, with the reason in `problem`, if the library
+/// cannot be loaded.
+llvm::StringRef getBuiltins(std::string &problem);
+
+} // namespace tepui::opencl
+
+#endif

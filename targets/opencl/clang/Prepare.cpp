@@ -1,0 +1,266 @@
+// Prepares clang's output for the SPIR-V writer.
+//
+// C takes the address of private variables freely, and a GPU wants them in registers. So functions
+// that get such an address are inlined here, where LLVM's SROA can see through unions, casts and
+// copies of bytes. All other optimisation is left to the nir dialect.
+
+#include "tepui/targets/opencl/clang/Steps.h"
+
+#include "llvm/ADT/SCCIterator.h"
+#include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/CallGraph.h"
+#include "llvm/Analysis/ConstantFolding.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/PassInstrumentation.h"
+#include "llvm/Transforms/Scalar/InferAddressSpaces.h"
+#include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
+#include "llvm/Transforms/Utils/LowerMemIntrinsics.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
+
+using namespace llvm;
+
+namespace tepui::opencl {
+
+/// A function stops taking others in at this size; nir's inliner has the limit that is reported.
+static constexpr size_t kMaxInstructions = 1 << 20;
+/// Up to this many words, `memset` is a store of a constant.
+static constexpr uint64_t kMaxStoredUnits = 1024;
+
+/// clang moves a kernel's body to a second function, which is what other kernels call.
+static void joinKernelsAndBodies(Module &module) {
+  for (Function &body : make_early_inc_range(module)) {
+    StringRef name = body.getName();
+    if (!name.consume_front("__clang_ocl_kern_imp_"))
+      continue;
+    Function *kernel = module.getFunction(name);
+    if (!kernel) {
+      body.setName(name.str());
+      continue;
+    }
+    for (BasicBlock &block : *kernel)
+      block.dropAllReferences();
+    kernel->erase(kernel->begin(), kernel->end());
+    kernel->splice(kernel->end(), &body);
+    kernel->setSubprogram(body.getSubprogram());
+    for (auto [from, to] : zip(body.args(), kernel->args()))
+      from.replaceAllUsesWith(&to);
+    body.replaceAllUsesWith(kernel);
+    body.eraseFromParent();
+  }
+}
+
+static bool mayBePrivate(Type *type) {
+  return type->isPointerTy() && is_contained({kPrivate, kGeneric}, type->getPointerAddressSpace());
+}
+
+/// SPIR-V does not let a kernel be called.
+static bool mustInline(Function &callee) {
+  return callee.getCallingConv() == CallingConv::SPIR_KERNEL ||
+         any_of(callee.getFunctionType()->subtypes(), mayBePrivate);
+}
+
+// shuffle(load <4 x T>, 0, 1, 2) -> load <3 x T>, and the like for a store
+static void narrowVectorAccess(ShuffleVectorInst &shuffle) {
+  unsigned from = cast<FixedVectorType>(shuffle.getOperand(0)->getType())->getNumElements();
+  auto *load = dyn_cast<LoadInst>(shuffle.getOperand(0));
+  auto *store = dyn_cast_or_null<StoreInst>(shuffle.getUniqueUndroppableUser());
+  if (from == 4 && load && load->hasOneUse() && equal(shuffle.getShuffleMask(), seq(3))) {
+    load->mutateType(shuffle.getType());
+    shuffle.replaceAllUsesWith(load);
+    shuffle.eraseFromParent();
+  } else if (from == 3 && store && equal(shuffle.getShuffleMask(), seq(4)) &&
+             isa<UndefValue>(shuffle.getOperand(1))) {
+    store->setOperand(0, shuffle.getOperand(0));
+    shuffle.eraseFromParent();
+  }
+}
+
+// memset(p, constant, n) -> store [n / 4 x i32]
+static void lowerMemset(MemSetInst &set) {
+  auto *length = dyn_cast<ConstantInt>(set.getLength());
+  auto *byte = dyn_cast<ConstantInt>(set.getValue());
+  uint64_t size = length ? length->getZExtValue() : ~0ull;
+  Align align = set.getDestAlign().valueOrOne();
+  unsigned unit = std::min<uint64_t>(commonAlignment(align, size).value(), 4);
+  IRBuilder<> builder(&set);
+  if (!byte || size / unit > kMaxStoredUnits) {
+    if (byte && unit == 4) {
+      // LLVM's loop counts in units of the value's type.
+      set.setLength(size / unit);
+      set.setArgOperand(1, builder.getInt(APInt::getSplat(32, byte->getValue())));
+    }
+    expandMemSetAsLoop(&set);
+  } else if (size) {
+    SmallVector<Constant *> units(size / unit,
+                                  builder.getInt(APInt::getSplat(8 * unit, byte->getValue())));
+    builder.CreateAlignedStore(
+        ConstantArray::get(ArrayType::get(units[0]->getType(), units.size()), units),
+        set.getRawDest(), align, set.isVolatile());
+  }
+  set.eraseFromParent();
+}
+
+/// SPIR-V has no expressions in operands.
+static void expandConstants(Instruction &user) {
+  for (Use &operand : user.operands()) {
+    auto *expression = dyn_cast<ConstantExpr>(operand);
+    if (!expression)
+      continue;
+    auto *phi = dyn_cast<PHINode>(&user);
+    Instruction *expanded = expression->getAsInstruction();
+    expanded->insertBefore(
+        (phi ? phi->getIncomingBlock(operand)->getTerminator() : &user)->getIterator());
+    operand = expanded;
+    expandConstants(*expanded);
+  }
+}
+
+/// What SROA may invent, such as `i24` or `<32 x i8>`.
+static bool isOdd(Type *type) {
+  auto *vector = dyn_cast<FixedVectorType>(type);
+  if (vector && !is_contained({2u, 3u, 4u, 8u, 16u}, vector->getNumElements()))
+    return true;
+  return type->isIntOrIntVectorTy() &&
+         !is_contained({1u, 8u, 16u, 32u, 64u}, type->getScalarSizeInBits());
+}
+
+static bool hasOddType(Instruction &instruction) {
+  auto *variable = dyn_cast<AllocaInst>(&instruction);
+  return isOdd(variable ? variable->getAllocatedType() : instruction.getType()) ||
+         any_of(instruction.operand_values(), [](Value *value) { return isOdd(value->getType()); });
+}
+
+namespace {
+class Preparer {
+public:
+  Preparer() {
+    analyses.registerPass([] { return AssumptionAnalysis(); });
+    analyses.registerPass([] { return DominatorTreeAnalysis(); });
+    analyses.registerPass([] { return PassInstrumentationAnalysis(); });
+    analyses.registerPass([] { return TargetIRAnalysis(); });
+  }
+
+  /// Callees come first.
+  void prepare(Function &function) {
+    removeUnreachableBlocks(function);
+    for (Instruction &instruction : make_early_inc_range(instructions(function)))
+      if (auto *shuffle = dyn_cast<ShuffleVectorInst>(&instruction))
+        narrowVectorAccess(*shuffle);
+    promote(function);
+    inlineCalls(function);
+    if (any_of(function.getEntryBlock(), IsaPred<AllocaInst>))
+      splitVariables(function);
+    if (any_of(instructions(function), IsaPred<AddrSpaceCastInst>))
+      run(InferAddressSpacesPass(kGeneric), function);
+    sizes[&function] = function.getInstructionCount();
+  }
+
+private:
+  template <typename Pass>
+  void run(Pass pass, Function &function) {
+    pass.run(function, analyses);
+    analyses.clear();
+  }
+
+  static void promote(Function &function) {
+    SmallVector<AllocaInst *> variables;
+    for (Instruction &instruction : function.getEntryBlock())
+      if (auto *variable = dyn_cast<AllocaInst>(&instruction))
+        if (isAllocaPromotable(variable))
+          variables.push_back(variable);
+    DominatorTree dominators(function);
+    PromoteMemToReg(variables, dominators);
+  }
+
+  void inlineCalls(Function &function) {
+    SmallVector<CallInst *> calls;
+    size_t size = function.getInstructionCount();
+    for (Instruction &instruction : instructions(function)) {
+      auto *call = dyn_cast<CallInst>(&instruction);
+      // A callee that is not prepared is a built-in, or is in a cycle, which the reader reports.
+      auto callee = sizes.find(call ? call->getCalledFunction() : nullptr);
+      if (callee != sizes.end() && mustInline(*callee->first) &&
+          (size += callee->second) < kMaxInstructions)
+        calls.push_back(call);
+    }
+    // Each splits its block, and from the end there is least to move.
+    for (CallInst *call : reverse(calls)) {
+      InlineFunctionInfo info;
+      InlineFunction(*call, info, /*MergeAttributes=*/false, nullptr, /*InsertLifetime=*/false);
+    }
+  }
+
+  /// If that makes a type that SPIR-V lacks, the variables stay whole.
+  void splitVariables(Function &function) {
+    ValueToValueMapTy mapping;
+    Function *spare = CloneFunction(&function, mapping);
+    run(SROAPass(SROAOptions::ModifyCFG), function);
+    if (any_of(instructions(function), hasOddType)) {
+      for (BasicBlock &block : function)
+        block.dropAllReferences();
+      function.erase(function.begin(), function.end());
+      function.splice(function.end(), spare);
+      for (auto [from, to] : zip(spare->args(), function.args()))
+        from.replaceAllUsesWith(&to);
+      promote(function);
+    }
+    spare->eraseFromParent();
+  }
+
+  FunctionAnalysisManager analyses;
+  DenseMap<Function *, size_t> sizes;
+};
+} // namespace
+
+static void legalize(Function &function) {
+  SmallVector<MemSetInst *> sets;
+  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+    auto *load = dyn_cast<LoadInst>(&instruction);
+    auto *address = load ? dyn_cast<Constant>(load->getPointerOperand()) : nullptr;
+    if (Constant *known =
+            address && !load->isVolatile()
+                ? ConstantFoldLoadFromConstPtr(address, load->getType(), function.getDataLayout())
+                : nullptr) {
+      load->replaceAllUsesWith(known);
+      load->eraseFromParent();
+    } else if (auto *set = dyn_cast<MemSetInst>(&instruction)) {
+      sets.push_back(set);
+    }
+  }
+  for_each(make_pointee_range(sets), lowerMemset);
+  for (Instruction &instruction : instructions(function))
+    expandConstants(instruction);
+}
+
+void prepare(Module &module) {
+  joinKernelsAndBodies(module);
+  SmallVector<Function *> order;
+  {
+    CallGraph graph(module);
+    for (auto group = scc_begin(&graph); !group.isAtEnd(); ++group)
+      for (CallGraphNode *node : *group)
+        if (node->getFunction() && !node->getFunction()->empty())
+          order.push_back(node->getFunction());
+  }
+  Preparer preparer;
+  for (Function *function : order) {
+    // LLVM's inliner would turn `restrict` into metadata that nothing here reads.
+    for (Argument &argument : function->args())
+      argument.removeAttr(Attribute::NoAlias);
+    preparer.prepare(*function);
+  }
+  for (Function *function : reverse(order))
+    if (function->isDiscardableIfUnused() && function->use_empty())
+      function->eraseFromParent();
+  for (Function &function : module)
+    legalize(function);
+}
+
+} // namespace tepui::opencl

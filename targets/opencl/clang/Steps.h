@@ -1,0 +1,38 @@
+// The steps from OpenCL C to SPIR-V. Each writes its errors to `log`.
+
+#ifndef TEPUI_TARGETS_OPENCL_CLANG_STEPS_H
+#define TEPUI_TARGETS_OPENCL_CLANG_STEPS_H
+
+#include "tepui/targets/opencl/Interface.h"
+
+#include "llvm/ADT/StringRef.h"
+
+#include <memory>
+#include <vector>
+
+namespace llvm {
+class LLVMContext;
+class Module;
+class raw_ostream;
+} // namespace llvm
+
+namespace tepui::opencl {
+
+/// The address spaces of clang's SPIR-V target.
+enum AddressSpace : unsigned { kPrivate, kGlobal, kConstant, kLocal, kGeneric };
+
+inline llvm::StringRef toString(TepuiClBytes bytes) { return {bytes.data, bytes.size}; }
+
+/// Runs clang. Null after an error.
+std::unique_ptr<llvm::Module> parse(const TepuiClJob &job, llvm::LLVMContext &context,
+                                    llvm::raw_ostream &log);
+
+/// Takes private variables out of memory, and leaves only what SPIR-V can say.
+void prepare(llvm::Module &module);
+
+/// Empty after an error.
+std::vector<uint32_t> writeSpirv(llvm::Module &module, llvm::raw_ostream &log);
+
+} // namespace tepui::opencl
+
+#endif
