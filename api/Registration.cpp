@@ -5,6 +5,7 @@
 #include "tepui/conversions/nir_to_r600/Passes.h"
 #include "tepui/dialects/dxil/Ops.h"
 #include "tepui/dialects/r600/Ops.h"
+#include "tepui/transforms/cl/Passes.h"
 #include "tepui/transforms/nir/Passes.h"
 
 void tepui::registerDialects(mlir::DialectRegistry &registry) {
@@ -13,6 +14,7 @@ void tepui::registerDialects(mlir::DialectRegistry &registry) {
 
 void tepui::registerPasses() {
   nir::registerNirPasses();
+  opencl::registerOpenClPasses();
   dxil::registerDxilPasses();
   r600::registerR600Passes();
 }

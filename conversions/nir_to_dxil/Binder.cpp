@@ -2,6 +2,7 @@
 
 #include "tepui/conversions/nir_to_dxil/Passes.h"
 #include "tepui/conversions/nir_to_dxil/Steps.h"
+#include "tepui/transforms/cl/Lowering.h"
 #include "tepui/transforms/dxil/Passes.h"
 #include "tepui/transforms/nir/Pointers.h"
 
@@ -179,8 +180,10 @@ LogicalResult Binder::place(nir::VarOp variable, Resource &resource) {
       return success();
     }
   }
-  if (!isa<nir::ArrayType>(variable.getPointee()) || source.has(nir::ShaderFlags::Opengl)) {
-    resource.space = resource.set;
+  bool isKernel = opencl::wasKernel(source);
+  if (!isa<nir::ArrayType>(variable.getPointee()) || source.has(nir::ShaderFlags::Opengl) ||
+      isKernel) {
+    resource.space = isKernel ? 0 : resource.set;
     resource.firstRegister = resource.binding;
     return success();
   }

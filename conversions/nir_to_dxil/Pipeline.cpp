@@ -2,6 +2,7 @@
 
 #include "tepui/conversions/nir_to_dxil/Passes.h"
 #include "tepui/conversions/nir_to_dxil/Steps.h"
+#include "tepui/transforms/cl/Lowering.h"
 #include "tepui/transforms/dxil/Passes.h"
 #include "tepui/transforms/nir/Lowerings.h"
 #include "tepui/transforms/nir/PatternPass.h"
@@ -23,7 +24,7 @@ namespace tepui::dxil {
 
 namespace {
 
-void populateArithmeticLowerings(RewritePatternSet &patterns) {
+void populateArithmeticLowerings(RewritePatternSet &patterns, bool lower16Bit) {
   SmallVector<Alu> missing = llvm::to_vector(llvm::make_filter_range(
       nir::getLowerableAlu(), [](Alu opcode) { return !isNativeArithmetic(opcode); }));
   // Conversions are only expanded for a rounding mode or saturation.
@@ -32,15 +33,15 @@ void populateArithmeticLowerings(RewritePatternSet &patterns) {
   nir::populateLowerAluPatterns(patterns, missing);
   nir::populateLowerAluPatterns(patterns, {Alu::UBitExtract, Alu::IBitExtract, Alu::BitInsert},
                                 [](nir::AluOp op) { return nir::getWidth(op.getType()) != 32; });
-  nir::populateLowerBitSizePatterns(patterns, /*also16=*/false);
+  nir::populateLowerBitSizePatterns(patterns, lower16Bit);
   nir::populateLowerFp64Patterns(patterns, {Alu::FSqrt, Alu::FRsq, Alu::FFloor, Alu::FCeil,
                                             Alu::FTrunc, Alu::FRound, Alu::FFract});
 }
 
-void populateLoweringPatterns(RewritePatternSet &patterns) {
+void populateLoweringPatterns(RewritePatternSet &patterns, bool lower16Bit) {
   nir::populateSimplifyPatterns(patterns);
   nir::populateScalarizePatterns(patterns);
-  populateArithmeticLowerings(patterns);
+  populateArithmeticLowerings(patterns, lower16Bit);
   nir::populateLowerInitializersPatterns(
       patterns, {Mode::Function, Mode::Private, Mode::Output, Mode::Shared},
       /*keepTables=*/true);
@@ -59,13 +60,22 @@ void populateLoweringPatterns(RewritePatternSet &patterns) {
   nir::populateLowerTexPatterns(patterns, tex);
 
   populateFlattenArraysPatterns(patterns);
-  populateLowerWordMemoryPatterns(patterns);
+  populateLowerWordMemoryPatterns(patterns, lower16Bit);
   populateLowerCoherentPatterns(patterns);
   populateInferImageFormatsPatterns(patterns);
   populateSplitSamplersPatterns(patterns, /*onlyComparison=*/true);
   populateLowerIntSamplersPatterns(patterns);
   populateLowerDiscardPatterns(patterns);
   populateLowerSubgroupsPatterns(patterns);
+}
+
+nir::LazyPatterns getKernelPatterns(bool lower16Bit, bool lower64Bit) {
+  return nir::LazyPatterns([=](RewritePatternSet &patterns) {
+    populateLoweringPatterns(patterns, lower16Bit);
+    nir::populateSplitUnalignedPatterns(patterns, /*enough=*/4);
+    if (lower64Bit)
+      nir::populateLowerInt64Patterns(patterns);
+  });
 }
 
 void populateAliasedSharedPatterns(RewritePatternSet &patterns) {
@@ -108,6 +118,9 @@ struct SimplifyForDxil : impl::SimplifyForDxilBase<SimplifyForDxil> {
 
   void runOnOperation() override {
     nir::ShaderOp shader = getOperation();
+    if (shader.getStage() == nir::Stage::Kernel &&
+        failed(kernels.run(shader, opencl::MemoryModel::Buffers)))
+      return signalPassFailure();
     if (failed(nir::specialize(shader)) || failed(nir::inlineCalls(shader)))
       return signalPassFailure();
     auto next = dyn_cast_if_present<nir::ShaderOp>(link ? shader->getNextNode() : nullptr);
@@ -122,6 +135,7 @@ struct SimplifyForDxil : impl::SimplifyForDxilBase<SimplifyForDxil> {
   }
 
   nir::LazyPatterns simplify{nir::populateSimplifyPatterns};
+  opencl::KernelLowering kernels;
 };
 
 struct LinkForDxil : impl::LinkForDxilBase<LinkForDxil> {
@@ -160,7 +174,12 @@ struct LowerForDxil : impl::LowerForDxilBase<LowerForDxil> {
     }
     if (failed(placeVariables(shader)))
       return signalPassFailure();
-    nir::rewrite(shader, lower);
+    if (!opencl::wasKernel(shader))
+      return nir::rewrite(shader, lower);
+    FailureOr<opencl::Launch> launch = opencl::getLaunch(shader);
+    if (failed(launch))
+      return signalPassFailure();
+    nir::rewrite(shader, lowerKernel[launch->lower16Bit][launch->lower64Bit]);
   }
 
   /// Gives an address to the few kinds of variable that need one.
@@ -181,8 +200,12 @@ struct LowerForDxil : impl::LowerForDxilBase<LowerForDxil> {
     return success();
   }
 
-  nir::LazyPatterns simplify{nir::populateSimplifyPatterns}, lower{populateLoweringPatterns},
+  nir::LazyPatterns simplify{nir::populateSimplifyPatterns},
+      lower{[](RewritePatternSet &patterns) { populateLoweringPatterns(patterns, false); }},
       lowerAliased{populateAliasedSharedPatterns};
+  nir::LazyPatterns lowerKernel[2][2] = {
+      {getKernelPatterns(false, false), getKernelPatterns(false, true)},
+      {getKernelPatterns(true, false), getKernelPatterns(true, true)}};
 };
 
 struct PipelineOptions : PassPipelineOptions<PipelineOptions> {

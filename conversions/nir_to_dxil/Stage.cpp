@@ -1,6 +1,7 @@
 // Turns the execution modes of a shader into the state of its stage.
 
 #include "tepui/conversions/nir_to_dxil/Steps.h"
+#include "tepui/transforms/cl/Lowering.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -109,9 +110,9 @@ FailureOr<ShaderInfo> describeStage(nir::ShaderOp source, const Inventory &inven
     info.earlyDepthStencil = source.has(ShaderFlags::EarlyFragmentTests);
     break;
   case nir::Stage::Kernel:
-    info.noRefactoring = true;
-    [[fallthrough]];
+    return emitError(source.getLoc(), "a kernel needs cl-lower first");
   case nir::Stage::Compute:
+    info.noRefactoring = opencl::wasKernel(source);
     info.stage = Stage::Compute;
     info.threads = {1, 1, 1};
     llvm::copy(source.getGroupSize().value_or(ArrayRef<int32_t>()), info.threads.begin());

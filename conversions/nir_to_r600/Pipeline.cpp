@@ -2,6 +2,7 @@
 
 #include "tepui/conversions/nir_to_r600/Converter.h"
 #include "tepui/conversions/nir_to_r600/Passes.h"
+#include "tepui/transforms/cl/Lowering.h"
 #include "tepui/transforms/nir/ControlFlow.h"
 #include "tepui/transforms/nir/Driver.h"
 #include "tepui/transforms/nir/Lowerings.h"
@@ -42,6 +43,7 @@ void populateLoweringPatterns(RewritePatternSet &patterns) {
   nir::populateLowerExplicitIoPatterns(patterns,
                                        {Mode::Ubo, Mode::Ssbo, Mode::PushConstant, Mode::Handle},
                                        nir::AddressFormat::Descriptor);
+  nir::populateSplitUnalignedPatterns(patterns, /*enough=*/4);
   nir::populateLowerSystemValuesPatterns(patterns,
                                          {SystemValue::InstanceIndex, SystemValue::GlobalId,
                                           SystemValue::LocalIndex, SystemValue::GlobalSize},
@@ -134,6 +136,9 @@ struct LowerForR600 : impl::LowerForR600Base<LowerForR600> {
 
   void runOnOperation() override {
     nir::ShaderOp shader = getOperation();
+    if (shader.getStage() == nir::Stage::Kernel &&
+        failed(kernels.run(shader, opencl::MemoryModel::Pool)))
+      return signalPassFailure();
     if (!getTarget(shader) || failed(nir::specialize(shader)) || failed(nir::inlineCalls(shader)))
       return signalPassFailure();
     // Outputs are exported once, at the one end.
@@ -147,7 +152,8 @@ struct LowerForR600 : impl::LowerForR600Base<LowerForR600> {
     if (shader.getStage() != nir::Stage::Compute)
       nir::lowerIoToTemporaries(shader, survey.hasConstructs || survey.indexesOutputs,
                                 {Mode::Input, Mode::Output});
-    else if (failed(nir::lowerExplicitTypes(shader, {Mode::Shared}, nir::Packing::Natural)))
+    else if (!opencl::wasKernel(shader) &&
+             failed(nir::lowerExplicitTypes(shader, {Mode::Shared}, nir::Packing::Natural)))
       return signalPassFailure();
     if (promoteVariables(shader) && failed(placeArrays(shader)))
       return signalPassFailure();
@@ -179,6 +185,7 @@ struct LowerForR600 : impl::LowerForR600Base<LowerForR600> {
   }
 
   Table simplify, select, lower;
+  opencl::KernelLowering kernels;
 };
 
 struct ConvertNirToR600 : impl::ConvertNirToR600Base<ConvertNirToR600> {

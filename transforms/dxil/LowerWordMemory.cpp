@@ -16,16 +16,16 @@ bool isWordArray(Mode mode) { return mode == Mode::Shared || mode == Mode::Scrat
 class Place {
 public:
   template <typename Op>
-  Place(nir::Builder &b, Op op)
-      : b(b), mode(op.getMode()), buffer(op.getBuffer()), offset(op.getOffset()),
-        base(op.getBase()), align(op.getAlign()), access(op.getAccess()) {}
+  Place(nir::Builder &b, Op op, bool lower16Bit)
+      : b(b), lower16Bit(lower16Bit), mode(op.getMode()), buffer(op.getBuffer()),
+        offset(op.getOffset()), base(op.getBase()), align(op.getAlign()), access(op.getAccess()) {}
 
   bool isNative(nir::Shape shape) const {
     if (hasRows(mode))
       return shape.width == 32 && shape.count == 4 && align % 16 == 0 && base % 16 == 0;
     if (isWordArray(mode))
       return shape.width == 32 && shape.count == 1 && !shape.isFloat;
-    return mode != Mode::Ssbo || (shape.count <= 4 && (shape.width == 16 || shape.width == 32));
+    return mode != Mode::Ssbo || (shape.count <= 4 && (isBufferUnit(shape) || shape.width == 32));
   }
 
   Value load(Type type) {
@@ -66,7 +66,9 @@ public:
   }
 
 private:
-  bool isBufferUnit(nir::Shape shape) const { return mode == Mode::Ssbo && shape.width == 16; }
+  bool isBufferUnit(nir::Shape shape) const {
+    return mode == Mode::Ssbo && shape.width == 16 && !lower16Bit;
+  }
 
   void foldOffset() {
     if (std::optional<uint64_t> constant = nir::getConstant(offset)) {
@@ -163,6 +165,7 @@ private:
   }
 
   nir::Builder &b;
+  bool lower16Bit;
   Mode mode;
   Value buffer, offset;
   uint32_t base, align;
@@ -173,13 +176,13 @@ private:
 
 } // namespace
 
-void populateLowerWordMemoryPatterns(RewritePatternSet &patterns) {
-  nir::addLowering<nir::LoadMemOp>(patterns, [](nir::Builder &b, nir::LoadMemOp op) {
-    Place place(b, op);
+void populateLowerWordMemoryPatterns(RewritePatternSet &patterns, bool lower16Bit) {
+  nir::addLowering<nir::LoadMemOp>(patterns, [=](nir::Builder &b, nir::LoadMemOp op) {
+    Place place(b, op, lower16Bit);
     return place.isNative(nir::getShape(op.getType())) ? Value() : place.load(op.getType());
   });
-  nir::addLowering<nir::StoreMemOp>(patterns, [](nir::Builder &b, nir::StoreMemOp op) {
-    Place place(b, op);
+  nir::addLowering<nir::StoreMemOp>(patterns, [=](nir::Builder &b, nir::StoreMemOp op) {
+    Place place(b, op, lower16Bit);
     if (place.isNative(nir::getShape(op.getValue().getType())))
       return false;
     place.store(op.getValue());

@@ -13,7 +13,7 @@ namespace tepui::dxil {
 /// The attribute of a sampler variable that compares.
 inline constexpr llvm::StringLiteral kComparisonName = "dxil.comparison";
 
-void populateLowerWordMemoryPatterns(mlir::RewritePatternSet &patterns);
+void populateLowerWordMemoryPatterns(mlir::RewritePatternSet &patterns, bool lower16Bit = false);
 void populateFlattenArraysPatterns(mlir::RewritePatternSet &patterns);
 void populateLegalizePatterns(mlir::RewritePatternSet &patterns);
 /// The conversion takes both halves of a combined variable as they are, so its pipeline only asks
