@@ -232,7 +232,7 @@ private:
     }
     block->getOperations().splice(block->end(), member->scope.getBody()->getOperations());
     member->scope.erase();
-    r.contents.clear();
+    r.locals.releaseAll();
   }
 
   Id readSwitch(Id from, Instruction in, Id merge) {
@@ -314,6 +314,12 @@ private:
     if (r.failed)
       return 0;
     r.current = in;
+    if (in.getOp() != Op::OpReturn && in.getOp() != Op::OpReturnValue)
+      r.locals.flush();
+    else if (r.functionBody != r.shader.getBody())
+      r.locals.flush(nir::Mode::Function);
+    else
+      r.locals.flush({nir::Mode::Function, nir::Mode::Private});
     switch (in.getOp()) {
     case Op::OpBranch:
       return branch(label, in[1]);

@@ -97,8 +97,15 @@ Value Reader::materialize(const Pointer &pointer, Value *systemValue) {
     if (!check(bool(base = root.var), "needs a variable, not a system value"))
       return createLocal(pointer.pointee);
   }
-  if (pointer.mode == nir::Mode::Function)
-    contents.erase(base);
+  // A parameter cannot point to a variable of its own function.
+  if (pointer.mode == nir::Mode::Function || pointer.mode == nir::Mode::Private) {
+    if (pointer.variable)
+      locals.release(base);
+    else if (pointer.mode == nir::Mode::Private)
+      locals.releasePrivate();
+    else if (!isa<BlockArgument>(base))
+      locals.releaseAll();
+  }
   base = use(base);
   if (indices.empty())
     return base;
@@ -118,11 +125,22 @@ void Reader::forEachLeaf(const Pointer &pointer, function_ref<void(const Pointer
   }
 }
 
-/// Whether it is a whole scalar or vector variable of this function. A kernel may have other
-/// pointers to it.
-static bool isLocal(const Pointer &pointer, const Program *program) {
-  return !program && pointer.mode == nir::Mode::Function && pointer.variable &&
-         pointer.indices.empty() && isa<VectorType, FloatType, IntegerType>(pointer.pointee);
+/// In a kernel, any pointer may alias a variable. A global's initial value is stored out of order.
+std::optional<Locals::Place> Reader::getLocal(const Pointer &pointer) {
+  if (!llvm::is_contained({nir::Mode::Function, nir::Mode::Private, nir::Mode::Input},
+                          pointer.mode) ||
+      !pointer.variable || !pointer.base || pointer.access != nir::Access::None || globalDepth ||
+      program)
+    return std::nullopt;
+  Type whole = cast<nir::PointerType>(pointer.base.getType()).getPointee();
+  unsigned count = nir::getNumComponents(whole);
+  if (!isa<VectorType, FloatType, IntegerType>(whole) || count > Locals::kMaxParts)
+    return std::nullopt;
+  if (pointer.indices.empty())
+    return Locals::Place{use(pointer.base)};
+  uint64_t component = nir::getConstant(pointer.indices[0]).value_or(count);
+  return component < count ? std::optional(Locals::Place{use(pointer.base), component})
+                           : std::nullopt;
 }
 
 Leaves Reader::load(const Pointer &pointer, const TypeInfo &type) {
@@ -134,16 +152,13 @@ Leaves Reader::load(const Pointer &pointer, const TypeInfo &type) {
   }
   forEachLeaf(pointer, [&](const Pointer &leaf) {
     check(leaves.size() < type.leaves.size(), "has the wrong result type");
-    if (auto [known, block] = isLocal(leaf, program) ? contents.lookup(leaf.base) : Content();
-        block == rewriter.getInsertionBlock())
-      return leaves.push_back(known);
+    if (std::optional<Locals::Place> local = getLocal(leaf))
+      return leaves.push_back(locals.load(*local, leaf.pointee));
     Value systemValue, address = materialize(leaf, &systemValue);
     auto combined = dyn_cast<nir::SampledImageType>(leaf.pointee);
     leaves.push_back(address ? b.make<nir::LoadOp>(combined ? combined.getImage() : leaf.pointee,
                                                    address, leaf.access, leaf.align)
                              : systemValue);
-    if (isLocal(leaf, program))
-      contents[leaf.base] = {leaves.back(), rewriter.getInsertionBlock()};
     if (combined)
       leaves.push_back(
           b.make<nir::LoadOp>(nir::SamplerType::get(b.getContext()), address, leaf.access));
@@ -161,9 +176,10 @@ void Reader::store(const Pointer &pointer, const TypeInfo &type, ArrayRef<Value>
   forEachLeaf(pointer, [&](const Pointer &leaf) {
     if (!check(!leaves.empty() && leaves[0].getType() == leaf.pointee, "stores the wrong type"))
       return;
-    b.make<nir::StoreOp>(materialize(leaf), leaves[0], leaf.access, leaf.align);
-    if (isLocal(leaf, program))
-      contents[leaf.base] = {leaves[0], rewriter.getInsertionBlock()};
+    if (std::optional<Locals::Place> local = getLocal(leaf))
+      locals.store(*local, leaves[0]);
+    else
+      b.make<nir::StoreOp>(materialize(leaf), leaves[0], leaf.access, leaf.align);
     leaves.consume_front();
   });
 }

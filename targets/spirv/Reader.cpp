@@ -230,6 +230,7 @@ void Reader::readCall(Instruction in) {
   if (!check(ValueRange(args).getTypes() == inputs,
              "does not match the parameters of its function"))
     return;
+  locals.releasePrivate();
   Leaves results(nir::CallOp::create(rewriter, b.loc, callee.getType().getResults(),
                                      FlatSymbolRefAttr::get(callee.getSymNameAttr()), args)
                      .getResults());

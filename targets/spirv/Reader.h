@@ -4,6 +4,7 @@
 #define TEPUI_TARGETS_SPIRV_READER_H
 
 #include "tepui/targets/spirv/Import.h"
+#include "tepui/targets/spirv/Locals.h"
 #include "tepui/transforms/nir/Builder.h"
 
 #include "llvm/Support/Allocator.h"
@@ -184,6 +185,7 @@ private:
   Pointer select(Pointer pointer, ArrayRef<Value> indices);
   /// The nir pointer; or, for a system value, null and the value.
   Value materialize(const Pointer &pointer, Value *systemValue = nullptr);
+  std::optional<Locals::Place> getLocal(const Pointer &pointer);
   void forEachLeaf(const Pointer &pointer, llvm::function_ref<void(const Pointer &)> visit);
   Leaves load(const Pointer &pointer, const TypeInfo &type);
   void store(const Pointer &pointer, const TypeInfo &type, ArrayRef<Value> leaves);
@@ -290,10 +292,7 @@ private:
   mlir::Block *functionBody = nullptr;
   /// The variables that carry values out of the regions that define them.
   llvm::DenseMap<Value, Value> spills;
-  /// What a local variable holds, while the block that last accessed it goes on. Unoptimised
-  /// modules load most values again at once, and those loads need not be made.
-  using Content = std::pair<Value, mlir::Block *>;
-  llvm::SmallDenseMap<Value, Content, 16> contents;
+  Locals locals{b};
   /// For each block, where among a phi's operands the last search ended.
   llvm::DenseMap<Id, size_t> phiHints;
   /// Whether every float operation is exact.
