@@ -2,6 +2,7 @@
 
 #include "tepui/api/Session.h"
 #include "tepui/dialects/nir/Ops.h"
+#include "tepui/targets/spirv/Import.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -19,11 +20,13 @@ static nir::ShaderOp getShader(ModuleOp module) {
 struct Compiler::Imported::State {
   std::string bytes;
   Source source;
+  /// For OpenCL C: what clang made of it, and with which options.
+  std::optional<std::string> object;
+  opencl::Options objectOptions;
   /// The units belong to `session`, and are read again when the compiler has a new one.
   std::shared_ptr<Session> session;
-  Units units;
-  /// What was asked for. None after an error, so that the next compile reports it too.
-  std::optional<std::string> entry;
+  /// By the entry point that was asked for. An error is not kept, so that it is reported again.
+  std::map<std::string, Units> units;
 };
 
 Compiler::Imported::Imported(const Source &source) : state(new State{source.bytes.str(), source}) {
@@ -51,21 +54,92 @@ Compilation Compiler::compile(const Source &source, const CompileOptions &option
 
 Compilation Compiler::compile(Imported &imported, const CompileOptions &options) {
   Imported::State &state = *imported.state;
-  Session &current = getSession(state.bytes.size());
+  Session &current = getSession(state.object ? state.object->size() : state.bytes.size());
   current.start(state.source.name, options);
-  if (state.session != session || state.entry != options.entry) {
-    state.units = current.read(state.source);
-    state.session = session;
-    state.entry = current.result.succeeded ? std::optional(options.entry) : std::nullopt;
+  if (state.source.format == Source::Format::OpenCl &&
+      !(state.object && state.objectOptions == options.opencl)) {
+    state.units.clear();
+    state.objectOptions = options.opencl;
+    if (!(state.object = current.getObject(state.source)))
+      return current.finish();
   }
-  for (const Unit &unit : state.units) {
+  if (state.session != session) {
+    state.units.clear();
+    state.session = session;
+  }
+  auto [units, isNew] = state.units.try_emplace(options.entry);
+  if (isNew)
+    units->second =
+        current.read(state.object ? Source{state.source.name, *state.object} : state.source);
+  bool isRead = current.result.succeeded;
+  for (const Unit &unit : units->second) {
     OwningOpRef<ModuleOp> copy = unit.module ? unit.module.get().clone() : nullptr;
     current.compile(unit, copy.get());
   }
+  if (!isRead)
+    state.units.erase(units);
   return current.finish();
 }
 
+static std::string joinNames(ArrayRef<Source> sources) {
+  return llvm::join(llvm::map_range(sources, [](auto &source) { return source.name; }), ", ");
+}
+
+/// `origins` gets the place among the sources of each kernel.
+static Program buildProgram(Session &session, ArrayRef<Source> sources,
+                            const CompileOptions &options, Program::Kind kind,
+                            llvm::StringMap<size_t> &origins) {
+  Program program;
+  Location loc = UnknownLoc::get(&session.context);
+  std::vector<std::string> objects;
+  for (auto [index, source] : llvm::enumerate(sources)) {
+    session.start(source.name, options);
+    std::optional<std::string> object = session.getObject(source);
+    std::optional<spirv::Binary> binary =
+        object ? spirv::Binary::parse(*object, loc) : std::nullopt;
+    if (binary && !binary->isOpenCl)
+      session.emitError() << "a shader cannot be linked to a kernel";
+    if (!session.result.succeeded)
+      continue;
+    for (const spirv::EntryPoint &entry : binary->entryPoints)
+      origins[program.kernels.emplace_back(entry.name)] = index;
+    objects.push_back(std::move(*object));
+  }
+  std::string names = joinNames(sources);
+  session.start(names, options);
+  if (session.result.succeeded)
+    program.spirv = spirv::link(objects, kind == Program::Kind::Library, loc).value_or("");
+  program.messages = session.finish().messages;
+  return program;
+}
+
+Program Compiler::build(ArrayRef<Source> sources, const CompileOptions &options,
+                        Program::Kind kind) {
+  llvm::StringMap<size_t> origins;
+  return buildProgram(getSession(0), sources, options, kind, origins);
+}
+
+Compilation Compiler::linkKernels(ArrayRef<Source> sources, const CompileOptions &options) {
+  llvm::StringMap<size_t> origins;
+  // What no kernel reaches need not be defined, and the reader says at which line the rest is.
+  Program program = buildProgram(getSession(0), sources, options, Program::Kind::Library, origins);
+  if (program.spirv.empty())
+    return {{}, program.messages, false};
+  Compilation result = compile({joinNames(sources), program.spirv}, options);
+  result.messages.insert(0, program.messages);
+  for (CompiledShader &shader : result.shaders)
+    shader.source = origins.lookup(shader.entry);
+  return result;
+}
+
+static bool isKernelSource(const Source &source) {
+  return source.format == Source::Format::OpenCl ||
+         (source.format == Source::Format::Spirv && spirv::declaresKernels(source.bytes));
+}
+
 Compilation Compiler::link(ArrayRef<Source> sources, const CompileOptions &options) {
+  if (llvm::any_of(sources, isKernelSource))
+    return linkKernels(sources, options);
   auto sizes = llvm::map_range(sources, [](const Source &source) { return source.bytes.size(); });
   Session &current = getSession(llvm::sum_of(sizes, size_t(0)));
   SmallVector<Unit> units;
@@ -79,8 +153,7 @@ Compilation Compiler::link(ArrayRef<Source> sources, const CompileOptions &optio
   if (!current.result.succeeded || units.empty())
     return current.finish();
 
-  std::string names =
-      llvm::join(llvm::map_range(sources, [](auto &source) { return source.name; }), ", ");
+  std::string names = joinNames(sources);
   current.start(names, options);
   std::map<nir::Stage, size_t> byStage;
   for (auto [index, unit] : llvm::enumerate(units)) {

@@ -6,6 +6,7 @@
 #include "tepui/dialects/dxil/Options.h"
 #include "tepui/dialects/r600/isa/Metadata.h"
 #include "tepui/targets/dxil/Reflection.h"
+#include "tepui/targets/opencl/Options.h"
 
 #include <functional>
 #include <map>
@@ -15,9 +16,9 @@
 namespace tepui {
 
 struct Source {
-  enum class Format { Spirv, SpirvAssembly, Mlir };
+  enum class Format { Spirv, SpirvAssembly, Mlir, OpenCl };
 
-  /// Begins each message.
+  /// Begins each message. OpenCL C looks beside it for `#include "…"`.
   std::string name;
   llvm::StringRef bytes;
   /// `Mlir` is text or bytecode, with shaders of the nir dialect.
@@ -52,6 +53,7 @@ struct CompileOptions {
   std::string chip;
   /// For R600: has the independent checker accept the schedule and the allocation.
   bool check = false;
+  opencl::Options opencl;
   /// Chooses the first register of a resource, of which all but `space` and `firstRegister` is
   /// filled in, or leaves it to `dxil.bindings` and the defaults. It may be asked about resources
   /// that the optimiser later removes.
@@ -84,6 +86,17 @@ struct Compilation {
   bool succeeded = true;
 };
 
+/// OpenCL C that has been compiled to SPIR-V, which is a source in its turn.
+struct Program {
+  /// A library, or a single object, may leave symbols undefined.
+  enum class Kind { Executable, Library };
+
+  /// Empty after an error.
+  std::string spirv;
+  std::vector<std::string> kernels;
+  std::string messages;
+};
+
 struct Components;
 class Session;
 
@@ -112,10 +125,15 @@ public:
   Compilation compile(const Source &source, const CompileOptions &options = {});
   Compilation compile(Imported &imported, const CompileOptions &options = {});
   /// Compiles the stages of one pipeline, given in any order, with varyings that fit one another.
+  /// Or links the objects of OpenCL kernels, and compiles those.
   Compilation link(llvm::ArrayRef<Source> sources, const CompileOptions &options = {});
+  /// Compiles and links OpenCL C, Kernel SPIR-V and earlier programs, for no target yet.
+  Program build(llvm::ArrayRef<Source> sources, const CompileOptions &options = {},
+                Program::Kind kind = Program::Kind::Executable);
 
 private:
   Session &getSession(size_t bytesToRead);
+  Compilation linkKernels(llvm::ArrayRef<Source> sources, const CompileOptions &options);
 
   const Components &components;
   std::shared_ptr<Session> session;

@@ -115,6 +115,19 @@ static Error setDxilField(CompileOptions &options, const Option &option, StringR
   return errorToBool(decode(fields, options.dxil)) ? refuse(option, text) : Error::success();
 }
 
+static Error addClangOption(CompileOptions &options, const Option &option, StringRef value) {
+  options.opencl.arguments.push_back(("-" + option.name + value).str());
+  return Error::success();
+}
+
+static Error addHeader(CompileOptions &options, const Option &option, StringRef value) {
+  auto [name, text] = value.split('=');
+  if (name.empty() || name == value)
+    return refuse(option, value);
+  options.opencl.headers[name.str()] = text;
+  return Error::success();
+}
+
 static constexpr Option dxilField(StringLiteral name, StringLiteral field, StringLiteral values,
                                   StringLiteral description) {
   return {name, values, description, setDxilField, Target::Dxil, field};
@@ -124,6 +137,15 @@ static constexpr Option kOptions[] = {
     {"target", "dxil or r600", "What to compile to; by default dxil", setTarget},
     {"entry", "NAME", "Compile only this entry point", setMember<&CompileOptions::entry>},
     {"spec", "ID=VALUE", "Set a specialization constant", addSpecValue},
+
+    {"I", "DIR", "For OpenCL C: look for headers here", addClangOption},
+    {"D", "NAME=VALUE", "For OpenCL C: define a macro", addClangOption},
+    {"U", "NAME", "For OpenCL C: undefine a macro", addClangOption},
+    {"W", "WARNING", "For OpenCL C: one of clang's options on warnings, such as -Werror",
+     addClangOption},
+    {"w", "", "For OpenCL C: give no warnings", addClangOption},
+    {"cl-", "OPTION", "A standard option of OpenCL C, such as -cl-std=CL3.0", addClangOption},
+    {"header", "NAME=TEXT", "For OpenCL C: a header that is not a file", addHeader},
 
     {"chip", "NAME", "For r600; by default cypress", setMember<&CompileOptions::chip>,
      Target::R600},

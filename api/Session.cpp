@@ -1,6 +1,7 @@
 // Hands sources to readers and shaders to back ends, and collects their messages.
 
 #include "tepui/api/Session.h"
+#include "tepui/targets/spirv/Builtins.h"
 #include "tepui/transforms/nir/Lowerings.h"
 
 using namespace mlir;
@@ -38,7 +39,11 @@ Session::Session(const Components &components)
     else
       report({isError, text});
   });
+  if (components.getBuiltins)
+    builtins = std::make_unique<spirv::Builtins>(&context, components.getBuiltins);
 }
+
+Session::~Session() = default;
 
 void Session::report(const Message &message) {
   llvm::raw_string_ostream out(result.messages);
@@ -62,6 +67,17 @@ Units Session::read(const Source &source) {
     return reader(*this, source, *options);
   emitError() << "this build of Tepui reads only binary SPIR-V";
   return {};
+}
+
+std::optional<std::string> Session::getObject(const Source &source) {
+  if (source.format == Source::Format::OpenCl && components.openCl)
+    return components.openCl(*this, source, *options);
+  if (source.format == Source::Format::Spirv)
+    return source.bytes.str();
+  emitError() << (source.format == Source::Format::OpenCl
+                      ? "this build of Tepui reads only binary SPIR-V"
+                      : "only OpenCL C and binary SPIR-V can be linked to a kernel");
+  return std::nullopt;
 }
 
 void Session::lower(ModuleOp module, ArrayRef<CompiledShader *> shaders, bool link) {

@@ -11,6 +11,10 @@
 
 namespace tepui {
 
+namespace spirv {
+class Builtins;
+} // namespace spirv
+
 /// An entry point alone in its module, which is null if it could not be read.
 struct Unit {
   std::string entry;
@@ -21,7 +25,11 @@ using Units = llvm::SmallVector<Unit, 1>;
 
 /// Gives the entry points that `options.entry` selects, or reports why there are none.
 using Reader = Units(Session &, const Source &, const CompileOptions &);
-Reader readSpirv, readSpirvAssembly, readMlir;
+Reader readSpirv, readSpirvAssembly, readMlir, readOpenCl;
+
+/// Gives SPIR-V, or reports why not.
+using FrontEnd = std::optional<std::string>(Session &, const Source &, const CompileOptions &);
+FrontEnd compileOpenCl;
 
 /// Takes nir to one target's bytes. It lives as long as its context.
 class Backend {
@@ -38,15 +46,21 @@ BackendMaker makeDxilBackend, makeR600Backend;
 struct Components {
   Reader *readers[4];
   BackendMaker *backends[2];
+  FrontEnd *openCl = nullptr;
+  /// Gives libclc, for `spirv::Builtins`.
+  llvm::StringRef (*getBuiltins)(std::string &problem) = nullptr;
 };
 
 class Session {
 public:
   explicit Session(const Components &components);
+  ~Session();
 
   /// Begins a compile, whose messages are about `name`.
   void start(llvm::StringRef name, const CompileOptions &options);
   Units read(const Source &source);
+  /// The SPIR-V of OpenCL C, or of a source that is SPIR-V already.
+  std::optional<std::string> getObject(const Source &source);
   void lower(mlir::ModuleOp module, llvm::ArrayRef<CompiledShader *> shaders, bool link);
   void compile(const Unit &unit, mlir::ModuleOp module);
   Compilation finish();
@@ -58,6 +72,8 @@ public:
   mlir::MLIRContext context;
   size_t bytesRead = 0;
   Compilation result;
+  /// Null in a compiler without OpenCL.
+  std::unique_ptr<spirv::Builtins> builtins;
 
 private:
   const Components &components;

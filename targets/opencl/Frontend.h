@@ -3,21 +3,13 @@
 #ifndef TEPUI_TARGETS_OPENCL_FRONTEND_H
 #define TEPUI_TARGETS_OPENCL_FRONTEND_H
 
+#include "tepui/targets/opencl/Options.h"
+
 #include "llvm/ADT/StringRef.h"
 
-#include <map>
 #include <optional>
-#include <string>
-#include <vector>
 
 namespace tepui::opencl {
-
-struct Options {
-  /// Those of `clBuildProgram`, a word each: `-I`, `-D`, `-U`, `-w`, `-W…` and `-cl-…`.
-  std::vector<std::string> arguments;
-  /// The text of headers by the name that `#include` gives. They come before any `-I`.
-  std::map<std::string, std::string> headers;
-};
 
 /// A Kernel SPIR-V module, which may import and export symbols. `name` is the path beside which
 /// `#include "…"` looks; it need not exist. clang's warnings and errors are appended to `log`.

@@ -29,8 +29,11 @@ llvm::SmallVector<EntryPoint, 1> findEntryPoints(const Binary &binary, llvm::Str
 
 /// Links objects and libraries of kernels. The result is their modules, one after another, which
 /// the reader takes as one. Only a library may leave a symbol undefined.
-std::optional<std::string> link(llvm::ArrayRef<llvm::StringRef> objects, bool isLibrary,
+std::optional<std::string> link(llvm::ArrayRef<std::string> objects, bool isLibrary,
                                 mlir::Location loc);
+
+/// Whether a module has the capability `Kernel`. It looks no further than the capabilities.
+bool declaresKernels(llvm::StringRef bytes);
 
 /// Whether an import is one of the atomic functions that LLVM's SPIR-V back end leaves as calls.
 bool isMangledAtomic(llvm::StringRef name);

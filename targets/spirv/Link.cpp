@@ -4,12 +4,24 @@
 
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Endian.h"
 
 using namespace mlir;
 
 namespace tepui::spirv {
 
-std::optional<std::string> link(ArrayRef<StringRef> objects, bool isLibrary, Location loc) {
+bool declaresKernels(StringRef bytes) {
+  constexpr size_t kHeaderBytes = 20;
+  constexpr uint32_t kCapability = 2 << spv::WordCountShift | uint32_t(Op::OpCapability);
+  auto order = bytes.starts_with("\x07") ? llvm::endianness::big : llvm::endianness::little;
+  auto read = [&](size_t at) { return llvm::support::endian::read32(bytes.data() + at, order); };
+  for (size_t at = kHeaderBytes; at + 8 <= bytes.size() && read(at) == kCapability; at += 8)
+    if (spv::Capability(read(at + 4)) == spv::Capability::Kernel)
+      return true;
+  return false;
+}
+
+std::optional<std::string> link(ArrayRef<std::string> objects, bool isLibrary, Location loc) {
   std::string bytes = llvm::join(objects, "");
   std::optional<Binary> binary = Binary::parse(bytes, loc);
   if (!binary)

@@ -15,12 +15,11 @@ static Error fail(StringRef path, const Twine &message) {
 
 Expected<Input> Input::read(StringRef path) {
   std::string extension = sys::path::extension(path).lower();
-  if (extension == ".cl")
-    return fail(path, "OpenCL C is not supported");
   ErrorOr<std::unique_ptr<MemoryBuffer>> buffer = MemoryBuffer::getFileOrSTDIN(path);
   if (!buffer)
     return fail(path, "cannot read it: " + buffer.getError().message());
   Source::Format format = extension == ".spvasm" ? Source::Format::SpirvAssembly
+                          : extension == ".cl"   ? Source::Format::OpenCl
                           : extension == ".mlir" || extension == ".mlirbc" ? Source::Format::Mlir
                                                                            : Source::Format::Spirv;
   Source source{path == "-" ? "<stdin>" : path.str(), (*buffer)->getBuffer(), format};

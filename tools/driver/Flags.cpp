@@ -43,14 +43,17 @@ Expected<Flags> Flags::parse(int argc, char **argv) {
                                  cl::value_desc("DIR"), own);
   std::deque<cl::list<std::string>> named;
   for (const Option &option : getOptions())
-    named.emplace_back(StringRef(option.name), cl::desc(option.description),
-                       cl::value_desc(option.values), own,
-                       option.values.empty() ? cl::ValueDisallowed : cl::ValueRequired,
-                       option.name.size() == 1 ? cl::Prefix : cl::NormalFormatting);
+    named.emplace_back(
+        StringRef(option.name), cl::desc(option.description), cl::value_desc(option.values), own,
+        option.values.empty() ? cl::ValueDisallowed : cl::ValueRequired,
+        option.name.size() == 1 || option.name.ends_with("-") ? cl::Prefix : cl::NormalFormatting);
   cl::opt<std::string> rootSignature("root-signature",
                                      cl::desc("Write one for the inputs, as one pipeline"),
                                      cl::value_desc("FILE"), own);
-  cl::opt<bool> link("link", cl::desc("Treat the inputs as the stages of one pipeline"), own);
+  cl::opt<bool> link(
+      "link",
+      cl::desc("Treat the inputs as the stages of one pipeline, or the objects of one program"),
+      own);
   cl::opt<std::string> reflection("reflect", cl::desc("Write what the shaders need bound"),
                                   cl::value_desc("FILE.json"), own);
   cl::opt<unsigned> jobs("j", cl::desc("Threads; by default one for each core"),
@@ -64,9 +67,9 @@ Expected<Flags> Flags::parse(int argc, char **argv) {
                            cl::value_desc("N"), cl::init(1), own);
   cl::SetVersionPrinter(
       [](raw_ostream &out) { out << "Tepui, on MLIR " LLVM_VERSION_STRING "\n"; });
-  cl::ParseCommandLineOptions(
-      argc, argv,
-      "Compiles .spv, .spvasm, .mlir and .mlirbc shaders to signed DXIL or R600 code\n");
+  cl::ParseCommandLineOptions(argc, argv,
+                              "Compiles .spv, .spvasm, .mlir and .mlirbc shaders and .cl kernels "
+                              "to signed DXIL or R600 code\n");
 
   Flags flags{inputs,       outputs, directory,
               reflection,   {},      link,

@@ -1,0 +1,50 @@
+// The compiler's way from OpenCL C to SPIR-V.
+
+#include "tepui/api/Session.h"
+#include "tepui/targets/opencl/Frontend.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Regex.h"
+
+using namespace mlir;
+
+namespace tepui {
+
+/// clang's log is kept as it is, with its notes and the lines that it quotes, which are indented.
+static void reportLog(Session &session, StringRef log, const CompileOptions &options) {
+  session.result.messages += log;
+  if (!options.report)
+    return;
+  llvm::Regex place("^(.*):([0-9]+):([0-9]+)$");
+  llvm::Regex kind("(^|: )(fatal error|error|warning): ");
+  for (StringRef line : llvm::split(log, '\n')) {
+    SmallVector<StringRef, 4> found, parts;
+    if (line.ltrim(" 0123456789").starts_with("|") || !kind.match(line, &found))
+      continue;
+    auto [start, text] = line.split(found[0]);
+    Message message{found[2] != "warning", text, start};
+    if (place.match(start, &parts) && !parts[2].getAsInteger(10, message.line) &&
+        !parts[3].getAsInteger(10, message.column))
+      message.file = parts[1];
+    options.report(message);
+  }
+}
+
+std::optional<std::string> compileOpenCl(Session &session, const Source &source,
+                                         const CompileOptions &options) {
+  std::string log;
+  std::optional<std::string> bytes =
+      opencl::compile(source.name, source.bytes, options.opencl, log);
+  reportLog(session, log, options);
+  session.result.succeeded &= bytes.has_value();
+  return bytes;
+}
+
+Units readOpenCl(Session &session, const Source &source, const CompileOptions &options) {
+  std::optional<std::string> bytes = compileOpenCl(session, source, options);
+  // It may be many times the size of the source, through its headers.
+  session.bytesRead += bytes ? bytes->size() : 0;
+  return bytes ? readSpirv(session, {source.name, *bytes}, options) : Units();
+}
+
+} // namespace tepui
