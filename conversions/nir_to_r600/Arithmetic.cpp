@@ -3,6 +3,8 @@
 #include "tepui/conversions/nir_to_r600/Converter.h"
 #include "tepui/dialects/r600/Model.h"
 
+#include "llvm/Support/SaveAndRestore.h"
+
 using namespace mlir;
 using tepui::nir::Alu;
 
@@ -128,9 +130,10 @@ Arg selectOn(Emitter &e, nir::AluOp op) {
 
 Arg dot(Emitter &e, Value left, Value right) {
   Arg sum;
-  // A row of a uniform matrix is more than a group can read. Several chains share its columns.
+  // The scheduler makes dot products of inexact chains as it sees fit. A row of a uniform matrix is
+  // more than a group can read.
   if (Args all = e.getAll({left, right});
-      !ConstantPorts().add(SmallVector<Source, 12>(all.begin(), all.end()))) {
+      !e.isExact || !ConstantPorts().add(SmallVector<Source, 12>(all.begin(), all.end()))) {
     for (auto [a, b] : llvm::zip(ArrayRef(all).take_front(all.size() / 2),
                                  ArrayRef(all).take_back(all.size() / 2)))
       sum = sum.value ? e.alu(O::MULADD_IEEE, {a, b, sum}) : e.alu(O::MUL_IEEE, {a, b});
@@ -277,6 +280,7 @@ bool isNativeArithmetic(Alu opcode) {
 }
 
 void convertArithmetic(Emitter &emitter, nir::AluOp op) {
+  llvm::SaveAndRestore exactness(emitter.isExact, op.isExact());
   if (op.getOpcode() == Alu::Bitcast)
     emitter.set(op, emitter.getAll(op.getArgs()));
   else if (isa<VectorType>(op.getType()))

@@ -53,6 +53,8 @@ public:
   mlir::Location loc;
   mlir::Type word, state;
   bool hasFailed = false;
+  /// For the float instructions that are built.
+  bool isExact = false;
 
 private:
   template <typename Op>

@@ -85,6 +85,7 @@ Value Emitter::toRegister(const Arg &arg) {
 Operation *Emitter::create(OperationName name, Instruction instruction, TypeRange types,
                            ArrayRef<Arg> given, ValueRange with) {
   Args sources(given);
+  instruction.exact |= isExact && name == aluName;
   ConstantPorts ports;
   for (Arg &arg : sources) {
     if (name != aluName) {

@@ -52,6 +52,7 @@ void populateLoweringPatterns(RewritePatternSet &patterns) {
   tex.fetchOffsets = true;
   nir::populateLowerTexPatterns(patterns, tex);
 
+  populateFlattenPatterns(patterns);
   populateLowerTrigPatterns(patterns);
   populateLowerTexPatterns(patterns);
   populateLowerUboPatterns(patterns);

@@ -69,6 +69,10 @@ struct Instruction {
   /// Which of four components the results are. ALU results and inputs must have those channels.
   int32_t mask = 0;
   int32_t clamp = 0;
+  /// The output modifier, which comes before the clamp: 1 doubles, 2 quadruples and 3 halves.
+  int32_t scale = 0;
+  /// Float arithmetic that must keep its order and its roundings.
+  int32_t exact = 0;
   /// A MOV into the register array `base`, at the channel in `mask`.
   int32_t toArray = 0;
   /// The register of an input, the byte offset of a fetch, or the first element written.
@@ -100,7 +104,7 @@ struct Instruction {
   /// Of an ALU instruction: whether it gives its operand unchanged.
   bool isCopy() const {
     return getAlu() == AluOpcode::MOV && sources[0].isOperand() && !sources[0].isModified() &&
-           !clamp && !toArray;
+           !clamp && !scale && !toArray;
   }
   llvm::ArrayRef<char> getBytes() const {
     return {reinterpret_cast<const char *>(this), sizeof(*this)};

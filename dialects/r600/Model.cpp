@@ -99,9 +99,6 @@ bool ConstantLocks::add(ArrayRef<Source> sources, const Chip &chip) {
   });
 }
 
-/// By cycle and channel.
-using ReadPorts = std::array<std::array<uint32_t, 4>, 3>;
-
 static bool reserve(ReadPorts &ports, const LaneReads &lane) {
   for (unsigned i = 0; i < 3; ++i) {
     uint32_t read = lane.registers[i];
@@ -114,44 +111,37 @@ static bool reserve(ReadPorts &ports, const LaneReads &lane) {
     // A vector slot reads its second source along with an equal first.
     if (read == LaneReads::kPrevious || (!lane.isTrans && i == 1 && read == lane.registers[0]))
       continue;
-    uint32_t &port = ports[cycle][read & 3];
-    if (port != LaneReads::kNothing && port != read)
+    uint32_t &port = ports.reads[cycle][read & 3];
+    if (port && port != read + 1)
       return false;
-    port = read;
+    port = read + 1;
   }
   return true;
 }
 
-static bool swizzleFrom(MutableArrayRef<LaneReads> lanes, const ReadPorts &before) {
+bool ReadPorts::add(MutableArrayRef<LaneReads> lanes) {
   if (lanes.empty())
     return true;
   LaneReads &lane = lanes.front();
   if (lane.isTrans && lane.constants > 2)
     return false;
-  ReadPorts tried[6];
-  unsigned count = 0;
+  // Swizzles that differ only for sources without a port are the same.
+  unsigned tried = 0, used = 0;
+  for (unsigned i = 0; i < 3; ++i)
+    used |= (lane.registers[i] < LaneReads::kPrevious) << i;
   for (unsigned swizzle = lane.interpolates ? 5 : 0; swizzle < (lane.isTrans ? 4 : 6); ++swizzle) {
+    const uint8_t *cycles = (lane.isTrans ? kTransReadCycles : kVectorReadCycles)[swizzle];
+    unsigned key =
+        (used & 1) * cycles[0] + (used >> 1 & 1) * cycles[1] * 3 + used / 4 * cycles[2] * 9;
+    ReadPorts next = *this;
     lane.bankSwizzle = swizzle;
-    ReadPorts &ports = tried[count] = before;
-    if (!reserve(ports, lane) || llvm::is_contained(ArrayRef(tried, count), ports))
+    if (tried >> key & 1 || !reserve(next, lane))
       continue;
-    if (swizzleFrom(lanes.drop_front(), ports))
-      return true;
-    ++count;
+    if (next.add(lanes.drop_front()))
+      return *this = next, true;
+    tried |= 1 << key;
   }
   return false;
-}
-
-bool chooseBankSwizzles(MutableArrayRef<LaneReads> lanes) {
-  BoundedSet<3> byChannel[4];
-  for (const LaneReads &lane : lanes)
-    for (uint32_t read : lane.registers)
-      if (read < LaneReads::kPrevious && !byChannel[read & 3].insert(read))
-        return false;
-  ReadPorts ports;
-  for (auto &cycle : ports)
-    cycle.fill(LaneReads::kNothing);
-  return swizzleFrom(lanes, ports);
 }
 
 } // namespace tepui::r600

@@ -81,8 +81,15 @@ struct LaneReads {
   uint8_t bankSwizzle = 0;
 };
 
-/// Gives each lane a bank swizzle so that no two reads collide, if that is possible.
-bool chooseBankSwizzles(llvm::MutableArrayRef<LaneReads> lanes);
+/// The registers that a group reads, by cycle and channel.
+struct ReadPorts {
+  /// Gives each of these lanes a bank swizzle so that no two reads collide, if that is possible
+  /// without changing those of the lanes that were added before.
+  bool add(llvm::MutableArrayRef<LaneReads> lanes);
+
+  /// One more than what `LaneReads` has, so that 0 is a free port.
+  std::array<std::array<uint32_t, 4>, 3> reads = {};
+};
 
 } // namespace tepui::r600
 

@@ -139,6 +139,8 @@ static LogicalResult verifyAlu(Operation *op, const Instruction &instruction) {
     if (!canModify(instruction.getAlu(), source))
       return op->emitOpError("cannot take that source modifier");
   }
+  if (unsigned(instruction.scale) > (info.hasModifiers() && info.is(AluInfo::FloatOut) ? 3 : 0))
+    return op->emitOpError("cannot take that output modifier");
   if (!ConstantPorts().add(instruction.getSources()))
     return op->emitOpError("reads more constants than a group can");
   if (auto shader = op->getParentOfType<ShaderOp>())

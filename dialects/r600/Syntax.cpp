@@ -27,6 +27,8 @@ struct Field {
 static constexpr Field kFields[] = {
     {"mask", &Instruction::mask},
     {"clamp", &Instruction::clamp},
+    {"scale", &Instruction::scale},
+    {"exact", &Instruction::exact},
     {"to_array", &Instruction::toArray},
     {"base", &Instruction::base},
     {"target", &Instruction::target},

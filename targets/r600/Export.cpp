@@ -151,6 +151,7 @@ private:
       alu.write = false;
       alu.updatePredicate = alu.updateExecuteMask = info.is(AluInfo::Predicate);
       alu.ldsOffset = alu.opcode == AluOpcode::LDS_WRITE_REL;
+      alu.outputModifier = OutputModifier(instruction.scale);
       // All the slots of a reduction give its result.
       alu.clamp = instruction.clamp && (!lane || !info.is(AluInfo::Chained));
       for (auto [result, place] : llvm::zip(op.getResults(), instruction.places)) {

@@ -6,181 +6,131 @@ using namespace mlir;
 
 namespace tepui::r600 {
 
-unsigned Values::pickChannel(unsigned channels, unsigned first) const {
-  unsigned best = kOpen;
-  for (unsigned i = 0; i < 4; ++i)
-    if (unsigned channel = (first + i) % 4;
-        channels >> channel & 1 && (best == kOpen || live[channel] < live[best]))
-      best = channel;
-  return best;
-}
-
-void Values::define(Value value, Id id, unsigned channel, uint32_t time) {
-  states.resize(webs.size());
-  states[id] = {uint8_t(channel), time, value.getNumUses()};
-  live[channel] += !value.use_empty();
-  webs.setChannel(webs.getWeb(id), channel);
-  setPlace(value, {kOpen, uint8_t(channel)});
-}
-
-void Values::define(Value value, unsigned preferred) {
-  Id id = webs.getId(value);
-  define(value, id, pickChannel(webs.getChannels(webs.getWeb(id)), preferred), 0);
-}
-
-void Values::use(Id id) {
-  if (State &state = states[id]; state.usesLeft && !--state.usesLeft)
-    --live[state.channel];
-}
-
-int Values::getGrowth(const Node &node) const {
-  int growth = node.results;
-  for (const Id &id : node.operands)
-    growth -= llvm::find(node.operands, id) == &id &&
-              states[id].usesLeft == size_t(llvm::count(node.operands, id));
-  return growth;
-}
-
-/// The sequencer takes one of these from a group.
-static bool isControl(const AluInfo &info) {
-  return !info.sources ||
-         info.flags & (AluInfo::Predicate | AluInfo::Kill | AluInfo::Address | AluInfo::LocalShare);
-}
-
-/// Adds the member's slots to `slots`, unless it floats.
-bool Group::chooseSlot(Member &member, unsigned &slots) const {
-  const Node &node = *member.node;
+void Group::describeReads(const Node &node, bool isChained, Lanes &reads) const {
   const Instruction &instruction = node.getInstruction();
-  Id web = node.results ? values.webs.getWeb(node.result) : 0;
-  unsigned channels = node.results ? values.webs.getChannels(web) : getChannels(instruction, 0);
-  member.canBeTrans = fitsTransSlot(instruction, chip) && node.leader == Node::kNone &&
-                      !isControl(getInfo(instruction.getAlu()));
-  auto getSlots = [&](unsigned channel) { return getSlotMask(instruction, chip, channel); };
-  if (getSlots(0)) {
-    if (channels == 15 && getSlots(0) == 1 && !(node.results && values.webs.isBundled(web)))
-      return true;
-    unsigned free = 0;
-    for (unsigned channel = 0; channel < 4; ++channel)
-      free |= (getSlots(channel) & slots ? 0 : 1) << channel;
-    if (channels & free) {
-      member.channel = values.pickChannel(channels & free);
-      member.slot = llvm::countr_zero(getSlots(member.channel));
-      slots |= getSlots(member.channel);
-      return true;
-    }
-    // The hardware takes the trans slot for this one only because that of its channel is taken.
-    if (!member.canBeTrans)
-      return false;
-  }
-  member.channel = values.pickChannel(channels);
-  member.slot = kTrans;
-  return !(std::exchange(slots, slots | 1 << kTrans) >> kTrans);
-}
-
-void Group::describeReads(Member &member) const {
-  const Instruction &instruction = member.node->getInstruction();
   const AluInfo &info = getInfo(instruction.getAlu());
-  member.lanes.resize(countLanes(instruction));
-  const Id *operand = member.node->operands.begin();
+  const Id *operand = graph.getOperands(node).begin();
+  LaneReads *lane = &reads.emplace_back();
+  unsigned at = 0;
   for (auto [i, source] : llvm::enumerate(instruction.getSources())) {
-    LaneReads &lane = member.lanes[i / info.sources];
-    uint32_t &read = lane.registers[i % info.sources];
-    lane.interpolates = info.is(AluInfo::Interpolates) && info.sources == 2;
-    if (source.isOperand()) {
-      Id id = *operand++;
+    Id id = source.isOperand() ? *operand++ : 0;
+    if (isChained && i == node.chained)
+      continue;
+    if (at == info.sources)
+      lane = &reads.emplace_back(), at = 0;
+    lane->interpolates = info.is(AluInfo::Interpolates) && info.sources == 2;
+    uint32_t &read = lane->registers[at++];
+    if (source.isOperand())
       read = values.getTime(id) == previous ? LaneReads::kPrevious : id * 4 + values.getChannel(id);
-    } else if (source.kind == Source::Array) {
-      read =
-          1u << 31 | (member.node->leader != Node::kNone) << 30 | source.bits * 4 | source.channel;
-    } else {
-      ++lane.constants;
-    }
+    else if (source.kind == Source::Array)
+      read = 1u << 31 | (node.leader != Node::kNone) << 30 | source.bits * 4 | source.channel;
+    else
+      ++lane->constants;
   }
 }
 
-/// Finds bank swizzles, with one floating member in the trans slot if the others are all taken.
-bool Group::settle(unsigned slots, unsigned floaters) {
-  bool overflows = llvm::popcount(slots & 15) + floaters > 4;
-  auto tryWith = [&](const Member *trans) {
-    SmallVector<LaneReads, 5> lanes;
-    for (const Member &member : members)
-      for (const LaneReads &lane : member.lanes)
-        lanes.emplace_back(lane).isTrans = member.slot == kTrans || &member == trans;
-    if (!chooseBankSwizzles(lanes))
-      return false;
-    const LaneReads *chosen = lanes.begin();
-    for (Member &member : members)
-      for (LaneReads &lane : member.lanes)
-        lane = *chosen++;
-    return true;
-  };
-  if (!overflows)
-    return tryWith(nullptr);
-  return llvm::any_of(llvm::reverse(members), [&](const Member &member) {
-    return member.slot == kOpen && member.canBeTrans && tryWith(&member);
+/// Whether no channel has more registers to read than there are cycles.
+static bool hasEnoughCycles(ArrayRef<LaneReads> lanes) {
+  BoundedSet<3> byChannel[4];
+  for (const LaneReads &lane : lanes)
+    for (uint32_t read : lane.registers)
+      if (read < LaneReads::kPrevious && !byChannel[read & 3].insert(read))
+        return false;
+  return true;
+}
+
+/// Finds bank swizzles for a new member. Those of the others change only if they must.
+bool Group::tryRead(ArrayRef<uint32_t> chain, unsigned trans) {
+  hadRoom = true;
+  size_t first = lanes.size();
+  // The lanes of a dot product run from the last sum to the product.
+  for (uint32_t index : llvm::reverse(chain))
+    describeReads(graph.nodes[index], chain.size() > 1, lanes);
+  lanes[first].isTrans = trans == members.size();
+  bool movesOther = trans != room.getTrans() && trans != members.size();
+  if (movesOther || !ports.add(MutableArrayRef(lanes).drop_front(first))) {
+    Lanes all = lanes;
+    if (movesOther)
+      all[members[trans].firstLane].isTrans = true;
+    ReadPorts anew;
+    if (!first || !hasEnoughCycles(all) || !anew.add(all))
+      return lanes.truncate(first), false;
+    lanes = all, ports = anew;
+  }
+  members.push_back(
+      {chain.back(), uint8_t(chain.size()), uint8_t(first), uint8_t(lanes.size() - first)});
+  return true;
+}
+
+bool Group::tryAdd(ArrayRef<uint32_t> chain) {
+  hadRoom = false;
+  const Node &last = graph.nodes[chain.back()];
+  Footprint footprint = chain.size() > 1 ? Footprint::getChain(chain.size(), chip) : last.footprint;
+  if (last.results)
+    footprint = footprint.with(values.webs.getChannels(values.webs.getWeb(last.result)));
+  ConstantPorts constants = last.constants;
+  for (uint32_t index : chain.drop_back())
+    addConstants(constants, graph.nodes[index].constants);
+  return room.tryAdd(footprint, constants, [&](unsigned trans) {
+    ConstantLocks next = locks;
+    for (uint32_t index : constants.halves.size ? chain : ArrayRef<uint32_t>())
+      if (!next.add(graph.nodes[index].getInstruction().getSources(), chip))
+        return false;
+    return tryRead(chain, trans) && (locks = next, true);
   });
 }
 
-Group::Fit Group::tryAdd(const Node &node) {
-  const Instruction &instruction = node.getInstruction();
-  bool controls = isControl(getInfo(instruction.getAlu()));
-  ConstantPorts nextPorts = ports;
-  if ((controls && hasControl) || !nextPorts.add(instruction.getSources()))
-    return NoRoom;
-  Member member{&node, kOpen, kOpen};
-  unsigned slots = used;
-  if (!chooseSlot(member, slots))
-    return NoRoom;
-  unsigned floaters = floating + (member.slot == kOpen);
-  if (llvm::popcount(slots) + floaters > chip.slots())
-    return NoRoom;
-  ConstantLocks nextLocks = locks;
-  if (!nextLocks.add(instruction.getSources(), chip))
-    return NoLock;
-  describeReads(members.emplace_back(std::move(member)));
-  if (!settle(slots, floaters)) {
-    members.pop_back();
-    return NoReadPort;
-  }
-  ports = nextPorts, locks = nextLocks, used = slots, floating = floaters, hasControl |= controls;
-  if (node.results && members.back().slot != kOpen)
-    values.webs.setChannel(values.webs.getWeb(node.result), members.back().channel);
-  return Fits;
+uint16_t Group::findPrevious(const Node &node) const {
+  uint16_t sources = 0;
+  const Id *operand = graph.getOperands(node).begin();
+  for (auto [i, source] : llvm::enumerate(node.getInstruction().getSources()))
+    sources |= (source.isOperand() && values.getTime(*operand++) == previous) << i;
+  return sources;
 }
 
-unsigned Group::finish(Operation *end, uint32_t time) {
-  auto define = [&](const Member &member) {
-    const Node &node = *member.node;
-    for (unsigned i = 0; i < node.results; ++i)
-      values.define(node.op->getResult(i), node.result + i,
-                    i ? getNthBit(node.getInstruction().mask, i) : member.channel, time);
+unsigned Group::finish(std::vector<Placement> &placements, uint32_t time) {
+  // By slot.
+  std::array<Placement, 5> placed;
+  std::array<uint8_t, 5> counts = {};
+  unsigned size = llvm::divideCeil(room.countLiterals(), 2);
+  auto place = [&](unsigned i) {
+    const Member &member = members[i];
+    const Node &node = graph.nodes[member.last];
+    const Instruction &instruction = node.getInstruction();
+    bool isTrans = i == room.getTrans();
+    Id web = node.results ? values.webs.getWeb(node.result) : 0;
+    unsigned channels = !isTrans       ? room.getChannels(i)
+                        : node.results ? values.webs.getChannels(web)
+                                       : getChannels(instruction, 0);
+    unsigned channel = values.pickChannel(channels);
+    unsigned slot = isTrans ? kTrans : room.setChannel(i, channel);
+    Footprint footprint =
+        member.count > 1 ? Footprint::getChain(member.count, chip) : node.footprint;
+    size += isTrans ? 1 : llvm::popcount(footprint.slots[channel]);
+    counts[slot] = member.count;
+    Placement &placement = placed[slot] = {member.last, Placement::Nothing, uint8_t(slot)};
+    for (unsigned lane = 0; lane < member.numLanes; ++lane)
+      placement.bankSwizzles[lane] = lanes[member.firstLane + lane].bankSwizzle;
+    for (unsigned result = 0; result < node.results; ++result) {
+      placement.channels[result] = result ? getNthBit(instruction.mask, result) : channel;
+      values.define(node.op->getResult(result), node.result + result, placement.channels[result],
+                    time);
+    }
   };
-  for (const Member &member : members)
-    if (member.slot != kOpen)
-      define(member);
-  for (Member &member : members) {
-    if (member.slot != kOpen)
-      continue;
-    bool isTrans = member.lanes[0].isTrans;
-    member.channel = values.pickChannel(isTrans ? 15 : ~used);
-    member.slot = isTrans ? kTrans : member.channel;
-    used |= 1 << member.slot;
-    define(member);
-  }
+  // The trans slot comes last: it writes any channel, and takes what its register has left.
+  for (unsigned i = 0; i < members.size(); ++i)
+    if (i != room.getTrans())
+      place(i);
+  if (room.getTrans() != kOpen)
+    place(room.getTrans());
 
-  llvm::sort(members, [](const Member &a, const Member &b) { return a.slot < b.slot; });
-  for (const Member &member : members) {
-    Instruction &instruction = member.node->getInstruction();
-    instruction.slot = member.slot;
-    for (auto [swizzle, lane] : llvm::zip(instruction.bankSwizzles, member.lanes))
-      swizzle = lane.bankSwizzle;
-    const Id *operand = member.node->operands.begin();
-    for (Source &source : instruction.sources)
-      if (source.isOperand() && values.getTime(*operand++) == previous)
-        source.kind = Source::Previous;
-    member.node->op->moveBefore(end);
+  for (auto [placement, count] : llvm::zip(placed, counts)) {
+    uint32_t index = count > 1 ? graph.nodes[placement.node].head : placement.node;
+    for (unsigned lane = 1; lane <= count; ++lane, index = graph.nodes[index].link)
+      placements.emplace_back(lane == count ? placement : Placement{index}).previous =
+          findPrevious(graph.nodes[index]);
   }
-  return llvm::popcount(used) + llvm::divideCeil(ports.literals.size, 2);
+  return size;
 }
 
 } // namespace tepui::r600

@@ -3,81 +3,63 @@
 #ifndef TEPUI_TRANSFORMS_R600_GROUP_H
 #define TEPUI_TRANSFORMS_R600_GROUP_H
 
-#include "tepui/dialects/r600/Model.h"
 #include "tepui/transforms/r600/Dependences.h"
+#include "tepui/transforms/r600/Values.h"
 
 namespace tepui::r600 {
 
-/// What the scheduler knows of the values so far.
-class Values {
-public:
-  explicit Values(Webs &webs) : webs(webs), states(webs.size()) {}
+/// Where a schedule puts a node.
+struct Placement {
+  enum Start : uint8_t { Nothing, Group, AluClause, FetchClause };
 
-  /// Of these channels, the one with the fewest live values; among equals, the first from `first`.
-  unsigned pickChannel(unsigned channels, unsigned first = 0) const;
-  void define(mlir::Value value, Id id, unsigned channel, uint32_t time);
-  /// Gives a value the best channel that its web allows.
-  void define(mlir::Value value, unsigned preferred);
-  void use(Id id);
-  /// How many more values live after the node than before.
-  int getGrowth(const Node &node) const;
-
-  unsigned getChannel(Id id) const { return states[id].channel; }
-  uint32_t getTime(Id id) const { return states[id].time; }
-  int countLive() const { return live[0] + live[1] + live[2] + live[3]; }
-  /// The registers that the live values take.
-  int countRegisters() const { return *llvm::max_element(live); }
-
-  Webs &webs;
-
-private:
-  struct State {
-    uint8_t channel = 0;
-    /// When its group was made; 0 if it is not from the ALU.
-    uint32_t time = 0;
-    uint32_t usesLeft = 0;
-  };
-  std::vector<State> states;
-  std::array<int, 4> live = {};
+  uint32_t node;
+  Start start = Nothing;
+  /// In the ALU, kOpen says that it is a lane of a dot product, which a later placement completes.
+  uint8_t slot = kOpen;
+  /// A bit for each source that comes from the group before.
+  uint16_t previous = 0;
+  std::array<uint8_t, 4> channels = {}, bankSwizzles = {};
 };
 
-/// An instruction whose channel is free floats: it gets a slot only when the group is complete,
-/// so that it never takes the one that another needs.
 class Group {
 public:
-  enum Fit { Fits, NoRoom, NoLock, NoReadPort };
-
   /// `previous` is the time of the group before in the same clause, if there is one.
-  Group(const Chip &chip, Values &values, ConstantLocks &locks, uint32_t previous)
-      : chip(chip), values(values), locks(locks), previous(previous) {}
+  Group(const Chip &chip, Dependences &graph, Values &values, ConstantLocks &locks,
+        uint32_t previous)
+      : chip(chip), graph(graph), values(values), locks(locks), previous(previous), room(chip) {}
 
-  Fit tryAdd(const Node &node);
+  /// Takes one node, or the first few of a chain.
+  bool tryAdd(llvm::ArrayRef<uint32_t> chain);
   bool isEmpty() const { return members.empty(); }
-  bool isFull() const { return llvm::popcount(used) + floating == chip.slots(); }
-  /// Moves the ops before `end`, and gives the room that they take in the clause.
-  unsigned finish(mlir::Operation *end, uint32_t time);
+  bool isFull() const { return room.isFull(); }
+  /// Whether the last that was refused had all but read ports.
+  bool lacksReadPort() const { return hadRoom; }
+  /// Defines the results, and gives the room that the group takes in its clause.
+  unsigned finish(std::vector<Placement> &placements, uint32_t time);
 
 private:
   struct Member {
-    const Node *node;
-    /// The slot is kOpen while it floats.
-    uint8_t slot, channel;
-    bool canBeTrans;
-    llvm::SmallVector<LaneReads, 1> lanes;
+    /// The node that gives the result, and how many it has with those before it in its chain.
+    uint32_t last;
+    uint8_t count;
+    uint8_t firstLane, numLanes;
   };
+  using Lanes = llvm::SmallVector<LaneReads, 8>;
 
-  bool chooseSlot(Member &member, unsigned &slots) const;
-  void describeReads(Member &member) const;
-  bool settle(unsigned slots, unsigned floaters);
+  void describeReads(const Node &node, bool isChained, Lanes &reads) const;
+  bool tryRead(llvm::ArrayRef<uint32_t> chain, unsigned trans);
+  uint16_t findPrevious(const Node &node) const;
 
   const Chip &chip;
+  Dependences &graph;
   Values &values;
   ConstantLocks &locks;
   uint32_t previous;
-  ConstantPorts ports;
+  Room room;
+  ReadPorts ports;
+  Lanes lanes;
   llvm::SmallVector<Member, 5> members;
-  unsigned used = 0, floating = 0;
-  bool hasControl = false;
+  bool hadRoom = false;
 };
 
 } // namespace tepui::r600

@@ -1,73 +1,11 @@
-// Peepholes on machine instructions, and the sweep for dead code.
+// Optimises machine instructions: sweeps for dead code around one walk that simplifies.
 
-#include "tepui/dialects/r600/Model.h"
+#include "tepui/transforms/r600/Simplifier.h"
 #include "tepui/transforms/r600/Steps.h"
 
 using namespace mlir;
 
 namespace tepui::r600 {
-
-/// The ALU op in the block of `user` that gives `arg` as its one result.
-static AluOp getProducer(const Arg &arg, Operation *user) {
-  auto op = arg.value ? arg.value.getDefiningOp<AluOp>() : nullptr;
-  return op && op->getBlock() == user->getBlock() && op->getNumResults() == 1 ? op : nullptr;
-}
-
-static bool isAlu(Operation *op, AluOpcode opcode) {
-  return isa<AluOp>(op) && getInstruction(op).getAlu() == opcode;
-}
-
-static bool tryRewrite(AluOp op, AluOpcode opcode, ArrayRef<Arg> args) {
-  ConstantPorts ports;
-  for (const Source &source : args)
-    if (!canModify(opcode, source) || !ports.add(source))
-      return false;
-  getInstruction(op).opcode = uint16_t(opcode);
-  setArgs(op, args);
-  return true;
-}
-
-// ADD(MUL_IEEE(a, b), c) -> MULADD_IEEE(a, b, c), which rounds twice as they do
-static void fuseMultiply(AluOp add) {
-  Args terms = getArgs(add);
-  for (unsigned i : {1, 0}) {
-    AluOp multiply = getProducer(terms[i], add);
-    if (!multiply || !isAlu(multiply, AluOpcode::MUL_IEEE) || multiply.getInstruction().clamp ||
-        terms[i].absolute || !multiply->hasOneUse())
-      continue;
-    Args args = getArgs(multiply);
-    args[0].negate ^= terms[i].negate;
-    args.push_back(terms[1 - i]);
-    if (tryRewrite(add, AluOpcode::MULADD_IEEE, args))
-      return;
-  }
-}
-
-// MOV(-MUL_IEEE(a, b)) -> MOV(MUL_IEEE(-a, b))
-static void foldNegation(AluOp move) {
-  Arg arg = getArgs(move)[0];
-  AluOp producer = getProducer(arg, move);
-  if (!producer || !arg.negate || arg.absolute || !producer->hasOneUse() ||
-      !isAlu(producer, AluOpcode::MUL_IEEE) || producer.getInstruction().clamp)
-    return;
-  getInstruction(producer).sources[0].negate ^= true;
-  getInstruction(move).sources[0].negate = false;
-  if (move.getInstruction().isCopy())
-    move->replaceAllUsesWith(producer);
-}
-
-// MOV(op(a)) clamp -> op(a) clamp
-static void foldClamp(AluOp move) {
-  Arg arg = getArgs(move)[0];
-  AluOp producer = getProducer(arg, move);
-  if (!producer || arg.isModified() || !producer->hasOneUse() || !move->getNumResults())
-    return;
-  const AluInfo &info = getInfo(producer.getInstruction().getAlu());
-  if (!info.is(AluInfo::FloatOut) || info.is(AluInfo::Interpolates))
-    return;
-  getInstruction(producer).clamp = 1;
-  move->replaceAllUsesWith(producer);
-}
 
 // MUL(c[0], c[4]); MUL(c[0], c[5]); MUL(c[0], c[6]) -> a = MOV(c[0]); MUL(a, c[4]); ...
 // An instruction that takes both ports of the constant cache has few others beside it.
@@ -173,31 +111,28 @@ static bool dropOldValue(Operation *read) {
   return true;
 }
 
-static void eraseDeadCode(Block &block) {
+/// The last sweep also shrinks what stays, which would keep the simplifier from finding its like.
+static void sweep(Block &block, bool isLast) {
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
     for (Region &region : op.getRegions())
-      eraseDeadCode(region.front());
+      sweep(region.front(), isLast);
     if (!isInstruction(&op))
       continue;
+    if (isLast && isa<AluOp>(op) && !op.use_empty())
+      foldModifiers(cast<AluOp>(op));
     if (op.use_empty() && (dropOldValue(&op) || !getAccesses(&op).writes))
       op.erase();
-    else if (op.getNumResults() > 1)
+    else if (isLast && op.getNumResults() > 1)
       narrow(&op);
   }
 }
 
 void optimize(ShaderOp shader) {
-  eraseDeadCode(*shader.getBody());
-  shader.walk([](AluOp op) {
-    if (isAlu(op, AluOpcode::ADD))
-      fuseMultiply(op);
-    if (isAlu(op, AluOpcode::MOV))
-      foldNegation(op);
-    if (isAlu(op, AluOpcode::MOV) && op.getInstruction().clamp)
-      foldClamp(op);
-  });
-  eraseDeadCode(*shader.getBody());
-  shareConstants(*shader.getBody());
+  Block &body = *shader.getBody();
+  sweep(body, /*isLast=*/false);
+  Simplifier(shader).simplify(body);
+  sweep(body, /*isLast=*/true);
+  shareConstants(body);
 }
 
 } // namespace tepui::r600

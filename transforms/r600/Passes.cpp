@@ -10,6 +10,7 @@ using namespace mlir;
 namespace tepui::r600 {
 
 #define GEN_PASS_DEF_ALLOCATEREGISTERS
+#define GEN_PASS_DEF_FLATTEN
 #define GEN_PASS_DEF_LOWERLDS
 #define GEN_PASS_DEF_LOWERSCRATCH
 #define GEN_PASS_DEF_LOWERSTORAGE
@@ -27,6 +28,7 @@ struct Lowering : nir::PatternPass<Base> {
   void populate(RewritePatternSet &patterns) override { Populate(patterns); }
 };
 
+struct Flatten : Lowering<impl::FlattenBase<Flatten>, populateFlattenPatterns> {};
 struct LowerTrig : Lowering<impl::LowerTrigBase<LowerTrig>, populateLowerTrigPatterns> {};
 struct LowerTex : Lowering<impl::LowerTexBase<LowerTex>, populateLowerTexPatterns> {};
 struct LowerUbo : Lowering<impl::LowerUboBase<LowerUbo>, populateLowerUboPatterns> {};

@@ -7,6 +7,14 @@ class R600_Lowering<string name> : Pass<name, "::tepui::nir::ShaderOp"> {
 }
 class R600_Pass<string name> : Pass<name, "::tepui::r600::ShaderOp">;
 
+def Flatten : R600_Lowering<"r600-flatten"> {
+  let summary = "Turns short branches, switches and scopes into selects";
+  let description = [{
+    They may hold arithmetic, and read inputs and cached uniforms. Nothing is fetched or written that
+    the source would not fetch or write.
+  }];
+}
+
 def LowerTrig : R600_Lowering<"r600-lower-trig"> {
   let summary = "Reduces the range of sines and cosines";
   let description = [{ `fsin(x)` becomes `SIN(fract(x / 2π + 0.5) - 0.5)`. }];

@@ -13,6 +13,7 @@ namespace tepui::r600 {
 /// On a `nir.shader`: how many registers `placeArrays` has given to arrays.
 inline constexpr llvm::StringLiteral kArraysName = "r600.arrays";
 
+void populateFlattenPatterns(mlir::RewritePatternSet &patterns);
 void populateLowerTrigPatterns(mlir::RewritePatternSet &patterns);
 void populateLowerTexPatterns(mlir::RewritePatternSet &patterns);
 void populateLowerUboPatterns(mlir::RewritePatternSet &patterns);

@@ -1,7 +1,7 @@
-// Puts instructions into groups and clauses: list scheduling from the top, by the longest way to
-// the end, within a window of the program's own order that narrows when many values live.
+// Schedules a shader: tries two schedules for the instructions between each two points of control
+// flow, and writes the better into the ops.
 
-#include "tepui/transforms/r600/Group.h"
+#include "tepui/transforms/r600/Packer.h"
 #include "tepui/transforms/r600/Steps.h"
 
 using namespace mlir;
@@ -9,228 +9,159 @@ using namespace mlir;
 namespace tepui::r600 {
 namespace {
 
-/// How far past the first instruction that is left another may be taken from.
-constexpr uint32_t kWideWindow = 256, kNarrowWindow = 16;
-/// From this many live values on, only what frees as many as it makes comes from the wide window.
-constexpr int kManyValues = 32;
-/// Before a fetch, what does not lead to it fills slots only below this many live values.
-constexpr int kFewValues = 8;
-/// Five instructions and four literals.
-constexpr unsigned kMaxGroupSlots = 7;
-constexpr uint32_t kNoTime = ~0u;
+/// How many ops of each block that comes next are looked at for guests.
+constexpr unsigned kGuestReach = 24;
+/// More instructions than this fill their groups well enough in one schedule.
+constexpr uint32_t kMaxRescheduled = 200;
 
 class Scheduler {
 public:
   explicit Scheduler(ShaderOp shader)
       : chip(shader.getChip()), builder(shader.getContext()), webs(shader), values(webs),
-        graph(webs), nodes(graph.nodes) {}
+        graph(webs, chip), packer(chip, graph, values) {}
 
   void scheduleBlock(Block &block) {
     for (BlockArgument argument : block.getArguments())
-      values.define(argument, argument.getArgNumber());
-    SmallVector<Operation *, 64> ops;
+      define(argument, argument.getArgNumber());
+    graph.clear();
     for (Operation &op : block) {
       if (isInstruction(&op) && !isa<InputOp>(op)) {
-        ops.push_back(&op);
+        graph.add(&op);
         continue;
       }
       if (isa<UndefOp>(op))
         continue;
-      scheduleRun(std::exchange(ops, {}), &op);
+      scheduleRun(block, op.getIterator());
       for (Value operand : op.getOperands())
         values.use(webs.getId(operand));
       for (Region &region : op.getRegions())
         scheduleBlock(region.front());
       for (OpResult result : op.getResults())
-        values.define(result, result.getResultNumber());
+        define(result, result.getResultNumber());
     }
-    if (ops.empty())
-      return;
-    builder.setInsertionPointToEnd(&block);
-    Operation *last = ClauseOp::create(builder, ops.back()->getLoc());
-    scheduleRun(ops, last);
-    last->erase();
+    scheduleRun(block, block.end());
   }
 
 private:
-  /// Orders the instructions between two points of control flow, of which `next` is the second.
-  void scheduleRun(ArrayRef<Operation *> ops, Operation *next) {
-    if (ops.empty())
-      return;
-    graph.build(ops);
-    builder.setInsertionPoint(end = next);
-    first = admitted = 0;
-    left = nodes.size();
-    endClause();
-    while (left) {
-      for (; admitted < nodes.size() && admitted < first + kWideWindow; ++admitted)
-        if (!nodes[admitted].waitsFor)
-          makeReady(admitted);
-      step();
-      ++time;
+  void define(Value value, unsigned preferred) {
+    setPlace(value, {kOpen, uint8_t(values.define(value, webs.getId(value), preferred))});
+  }
+
+  /// Arithmetic whose operands exist can run early, unless a merge has a claim on its place.
+  void addGuests(Block::iterator from, Block::iterator end) {
+    auto exists = [&](Value operand) {
+      Id id = webs.getId(operand);
+      return !isState(operand) && (values.isDefined(id) || graph.defines(id));
+    };
+    auto isFree = [&](Value result) {
+      return !isState(result) && !webs.isShared(webs.getWeb(webs.getId(result)));
+    };
+    for (unsigned reach = kGuestReach; reach && from != end; --reach, ++from) {
+      if (!isa<AluOp>(*from) || !from->getNumResults() ||
+          !llvm::all_of(from->getOperands(), exists) || !llvm::all_of(from->getResults(), isFree))
+        continue;
+      if (Accesses accesses = getAccesses(&*from); !accesses.reads && !accesses.writes)
+        graph.add(&*from, /*isGuest=*/true);
     }
   }
 
-  void step() {
-    auto has = [&](Node::Kind kind, bool forFetch = false) {
-      return llvm::any_of(ready[kind], [&](uint32_t index) {
-        return isAllowed(index) && (!forFetch || nodes[index].feedsFetch);
-      });
-    };
-    if (followersLeft)
-      return addGroup();
-    bool isCrowded = values.countLive() >= kManyValues && nodes[first].kind != Node::Alu;
-    // Outside a clause these cost nothing, and they free registers.
-    if (!ready[Node::Other].empty() && (previous == kNoTime || isCrowded || !has(Node::Alu)))
-      return addOther();
-    if (has(Node::Fetch) && (isCrowded || !has(Node::Alu, /*forFetch=*/true)))
-      return addFetchClause();
-    addGroup();
-  }
-
-  bool isAllowed(uint32_t index) const {
-    const Node &node = nodes[index];
-    if (node.earliest > time)
-      return false;
-    if (node.leader != Node::kNone)
-      return true;
-    if (node.kind == Node::Alu && !node.results &&
-        getInfo(node.getInstruction().getAlu()).is(AluInfo::Predicate))
-      return left == 1;
-    return index < first + kNarrowWindow || values.countLive() < kManyValues ||
-           values.getGrowth(node) <= 0;
-  }
-
-  /// The lists have the most urgent first.
-  void makeReady(uint32_t index) {
-    auto getUrgency = [&](uint32_t at) {
-      const Node &node = nodes[at];
-      bool isAlu = node.kind == Node::Alu;
-      return std::tuple(node.leader != Node::kNone, isAlu && node.feedsFetch,
-                        isAlu ? node.height : 0, ~at);
-    };
-    SmallVector<uint32_t, 32> &list = ready[nodes[index].kind];
-    auto urgency = getUrgency(index);
-    list.insert(llvm::partition_point(list, [&](uint32_t at) { return getUrgency(at) > urgency; }),
-                index);
-  }
-
-  /// Gives whether something has become ready that need not wait for the next step.
-  bool retire(uint32_t index) {
-    Node &node = nodes[index];
-    node.isPlaced = true;
-    --left;
-    ready[node.kind].erase(llvm::find(ready[node.kind], index));
-    followersLeft += node.followers - (node.leader != Node::kNone);
-    for (Id operand : node.operands)
-      values.use(operand);
-    while (first < nodes.size() && nodes[first].isPlaced)
-      ++first;
-    bool enables = left == 1;
-    graph.forEachSuccessor(node, [&](uint32_t successor, unsigned latency) {
-      Node &next = nodes[successor];
-      next.earliest = std::max(next.earliest, time + latency);
-      if (!--next.waitsFor && successor < admitted)
-        makeReady(successor), enables |= next.earliest <= time;
-    });
-    return enables;
-  }
-
-  void endClause() {
-    previous = kNoTime;
-    clauseSlots = 0;
-    locks = {};
-  }
-
-  void addOther() {
-    endClause();
-    uint32_t index = ready[Node::Other].front();
-    nodes[index].op->moveBefore(end);
-    retire(index);
-  }
-
-  void addFetchClause() {
-    endClause();
-    ClauseOp::create(builder, end->getLoc());
-    SmallVector<uint32_t, 32> &list = ready[Node::Fetch];
-    unsigned size = 0;
-    for (size_t at = 0; at < list.size();) {
-      Node &node = nodes[list[at]];
-      // Gradients and offsets are set by instructions of their own.
-      unsigned next = size + std::max(1u, node.getInstruction().numSources / 4u);
-      if (!isAllowed(list[at]) || next > chip.maxFetchesInClause()) {
-        ++at;
+  /// No schedule has fewer groups than the longest chain, or than the slots and ports allow.
+  uint32_t getLeastGroups() const {
+    uint32_t depth = 0, slots = 0, vectorSlots = 0, transSlots = 0;
+    for (const Node &node : ArrayRef(graph.nodes).take_front(graph.residents)) {
+      if (node.kind != Node::Alu)
         continue;
-      }
-      size = next;
-      node.op->moveBefore(end);
-      retire(list[at]);
+      unsigned width = llvm::popcount(*llvm::find_if(ArrayRef(node.footprint.slots).drop_back(),
+                                                     [](uint8_t mask) { return mask; }));
+      depth = std::max(depth, node.time + 1 - node.phase);
+      slots += std::max(width, 1u);
+      vectorSlots += node.footprint.fitsTrans ? 0 : width;
+      transSlots += !width;
+    }
+    return std::max({depth, llvm::divideCeil(slots, chip.slots()),
+                     llvm::divideCeil(vectorSlots, 4u), transSlots});
+  }
+
+  /// Leaves the values as the better plan has them.
+  const Plan &findPlan() {
+    auto &[first, second] = plans;
+    if (graph.residents > kMaxRescheduled)
+      return packer.run(first, /*mayCopy=*/true), first;
+    uint32_t least = getLeastGroups();
+    values.startRecording(first.changes);
+    packer.run(first, /*mayCopy=*/true);
+    bool isBetter = false;
+    if (first.groups > least && !first.isFinal) {
+      values.toggle(first.changes);
+      findHeights(graph, chip);
+      values.startRecording(second.changes);
+      isBetter = packer.run(second, /*mayCopy=*/false) &&
+                 std::pair(second.groups, second.words) < std::pair(first.groups, first.words);
+      if (!isBetter)
+        values.toggle(second.changes), values.toggle(first.changes);
+    }
+    values.stopRecording();
+    return isBetter ? second : first;
+  }
+
+  /// MULADD(c, d, MUL(a, b)) -> DOT(c, d, a, b). The last of `chain` becomes the dot product.
+  void mergeChain(ArrayRef<const Node *> chain) {
+    Args args;
+    for (const Node *node : llvm::reverse(chain)) {
+      for (auto [i, arg] : llvm::enumerate(getArgs(node->op)))
+        if (i != node->chained)
+          args.push_back(arg);
+      if (args.size() % 2)
+        args.push_back(Arg::literal(kFloatOneBits));
+    }
+    if (!chip.isEvergreenOrLater())
+      args.resize(8, Arg::literal(0));
+    chain.back()->getInstruction().opcode =
+        uint16_t(args.size() == 8 ? AluOpcode::DOT4_IEEE : AluOpcode::DOT_IEEE);
+    setArgs(chain.back()->op, args);
+    for (const Node *node : llvm::reverse(chain.drop_back()))
+      node->op->erase();
+  }
+
+  void apply(const Plan &plan, Block &block, Block::iterator end) {
+    builder.setInsertionPoint(&block, end);
+    SmallVector<const Node *, 4> chain;
+    for (const Placement &placement : plan.placements) {
+      const Node &node = graph.nodes[placement.node];
+      if (placement.start >= Placement::AluClause)
+        ClauseOp::create(builder, node.op->getLoc());
+      if (placement.start == Placement::Group || placement.start == Placement::AluClause)
+        GroupOp::create(builder, node.op->getLoc());
+      node.op->moveBefore(&block, end);
+      Instruction &instruction = node.getInstruction();
       for (unsigned i = 0; i < node.results; ++i)
-        values.define(node.op->getResult(i), getNthBit(node.getInstruction().mask, i));
+        instruction.places[i] = {kOpen, placement.channels[i]};
+      if (node.kind != Node::Alu)
+        continue;
+      instruction.slot = placement.slot, instruction.bankSwizzles = placement.bankSwizzles;
+      for (unsigned sources = placement.previous; sources; sources &= sources - 1)
+        instruction.sources[llvm::countr_zero(sources)].kind = Source::Previous;
+      chain.push_back(&node);
+      if (placement.slot == kOpen)
+        continue;
+      if (chain.size() > 1)
+        mergeChain(chain);
+      chain.clear();
     }
   }
 
-  /// The sources of an op in several slots may crowd one channel. Moves one of them to the
-  /// channel of its lane; if all are there, they can be read.
-  Node spreadSources(Node &node) {
-    Args args = getArgs(node.op);
-    unsigned crowds[4] = {}, worst = kOpen, worstCrowd = 0;
-    for (Id operand : node.operands)
-      ++crowds[values.getChannel(operand)];
-    for (auto [i, arg] : llvm::enumerate(args))
-      if (arg.value && !(node.copiedSources >> i & 1))
-        if (unsigned crowd = crowds[values.getChannel(webs.getId(arg.value))]; crowd > worstCrowd)
-          worst = i, worstCrowd = crowd;
-    AluOp copy = webs.addCopy(node.op, args[worst].value);
-    args[worst].value = copy.getResult(0);
-    setArgs(node.op, args);
-    node.copiedSources |= 1 << worst;
-    node.operands = graph.describe(node.op).operands;
-    node.earliest = time + 1;
-    Node moved = graph.describe(copy);
-    webs.setChannel(moved.result, worst / getInfo(node.getInstruction().getAlu()).sources);
-    return moved;
-  }
-
-  void addGroup() {
-    if (!followersLeft && clauseSlots + kMaxGroupSlots > kMaxAluClauseSlots)
-      endClause();
-    Group group(chip, values, locks, previous);
-    SmallVector<uint32_t, 32> &list = ready[Node::Alu];
-    bool holdsState = followersLeft, isForFetch = false;
-    int growth = 0;
-    Node copy{};
-    for (size_t at = 0; at < list.size() && !group.isFull(); ++at) {
-      uint32_t index = list[at];
-      Node &node = nodes[index];
-      if (!isAllowed(index))
-        continue;
-      if (node.followers &&
-          (holdsState || clauseSlots + (node.followers + 1) * kMaxGroupSlots > kMaxAluClauseSlots))
-        continue;
-      if (isForFetch && !node.feedsFetch && values.countLive() + growth >= kFewValues &&
-          values.getGrowth(node) > 0)
-        continue;
-      Group::Fit fit = group.tryAdd(node);
-      if (fit == Group::NoReadPort && group.isEmpty()) {
-        group.tryAdd(copy = spreadSources(node));
-        values.use(copy.operands[0]);
-      } else if (fit == Group::Fits) {
-        holdsState |= node.followers;
-        isForFetch |= node.feedsFetch;
-        growth += node.results;
-        size_t size = list.size() - 1;
-        at = retire(index) || list.size() != size ? 0 : at;
-        --at;
-      }
+  /// Orders the instructions in the graph, which `end` follows, and empties it.
+  void scheduleRun(Block &block, Block::iterator end) {
+    if (graph.nodes.empty())
+      return;
+    if (end != block.end() && end->getNumRegions()) {
+      for (Region &region : end->getRegions())
+        addGuests(region.front().begin(), region.front().end());
+      addGuests(std::next(end), block.end());
     }
-    if (group.isEmpty())
-      return endClause();
-    if (previous == kNoTime)
-      ClauseOp::create(builder, end->getLoc());
-    GroupOp::create(builder, end->getLoc());
-    clauseSlots += group.finish(end, time);
-    previous = time;
+    graph.finish();
+    apply(findPlan(), block, end);
+    graph.clear();
   }
 
   const Chip &chip;
@@ -238,21 +169,8 @@ private:
   Webs webs;
   Values values;
   Dependences graph;
-  std::vector<Node> &nodes;
-
-  Operation *end = nullptr;
-  /// By Node::Kind.
-  SmallVector<uint32_t, 32> ready[3];
-  /// The first node that is not placed, and the first that has not been in the window.
-  uint32_t first = 0, admitted = 0;
-  uint32_t left = 0, followersLeft = 0;
-  /// Counts groups and clauses.
-  uint32_t time = 1;
-
-  /// Of the ALU clause that is open.
-  uint32_t previous = kNoTime;
-  unsigned clauseSlots = 0;
-  ConstantLocks locks;
+  Packer packer;
+  Plan plans[2];
 };
 
 } // namespace

@@ -61,7 +61,8 @@ void Webs::addValue(Value value) {
   const Instruction &instruction = getInstruction(op);
   unsigned index = result.getResultNumber();
   if (isa<AluOp>(op)) {
-    web.channels = r600::getChannels(instruction, index);
+    if (unsigned channels = r600::getChannels(instruction, index); channels != 15)
+      web.channels = channels & -channels;
     web.staysAlone = getLeader(op);
     return;
   }
@@ -76,12 +77,6 @@ AluOp Webs::addCopy(Operation *op, Value value) {
   liveness.add(copy.getResult(0));
   addValue(copy.getResult(0));
   return copy;
-}
-
-Id Webs::getWeb(Id id) {
-  while (webs[id].parent != id)
-    id = webs[id].parent = webs[webs[id].parent].parent;
-  return id;
 }
 
 //===-- Bundles -----------------------------------------------------------------------------===//
@@ -102,30 +97,14 @@ bool Webs::isPinned(ArrayRef<Id> bundle) const {
   return llvm::any_of(bundle, [&](Id web) { return webs[web].isPinned; });
 }
 
-/// Hall's condition: any k webs have k channels among them.
 bool Webs::fitsRegister(ArrayRef<Id> bundle) const {
-  if (bundle.size() > 4)
-    return false;
-  for (unsigned subset = 1; subset < 1u << bundle.size(); ++subset) {
-    unsigned channels = 0;
-    for (unsigned i = 0; i < bundle.size(); ++i)
-      channels |= subset >> i & 1 ? webs[bundle[i]].channels : 0;
-    if (llvm::popcount(channels) < llvm::popcount(subset))
+  unsigned taken = 0;
+  for (Id web : bundle) {
+    unsigned channels = webs[web].channels;
+    if (channels != 15 && (!channels || std::exchange(taken, taken | channels) & channels))
       return false;
   }
-  return true;
-}
-
-unsigned Webs::getChannels(Id web) {
-  unsigned own = webs[web].channels, possible = 0;
-  if (!isBundled(web) || llvm::has_single_bit(own))
-    return own;
-  Bundle bundle = getBundle(web);
-  for (unsigned channel = 1; channel < 16; channel *= 2)
-    if (webs[web].channels = own & channel; fitsRegister(bundle))
-      possible |= channel;
-  webs[web].channels = own;
-  return possible;
+  return bundle.size() <= 4;
 }
 
 /// Keeps each source whose bundle fits beside the others, even if all the rest need copies.

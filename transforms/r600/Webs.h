@@ -21,13 +21,26 @@ public:
   size_t size() const { return webs.size(); }
   Id getId(mlir::Value value) const { return liveness.getId(value); }
   /// A web is known by one of its values.
-  Id getWeb(Id id);
+  Id getWeb(Id id) {
+    while (webs[id].parent != id)
+      id = webs[id].parent = webs[webs[id].parent].parent;
+    return id;
+  }
   /// Whether the web has several values.
   bool isShared(Id web) const { return webs[web].isShared; }
-  bool isBundled(Id web) const { return webs[web].next != web; }
 
   /// A bit for each channel that leaves channels for the rest of the web's bundle.
-  unsigned getChannels(Id web);
+  unsigned getChannels(Id web) const {
+    unsigned taken = 0;
+    for (Id other = webs[web].next; other != web; other = webs[other].next)
+      taken |= webs[other].channels == 15 ? 0 : webs[other].channels;
+    return webs[web].channels & ~taken;
+  }
+  /// Without regard to the bundle.
+  unsigned getOwnChannels(Id web) const { return webs[web].channels; }
+  unsigned exchangeChannels(Id web, unsigned channels) {
+    return std::exchange(webs[web].channels, channels);
+  }
   void setChannel(Id web, unsigned channel) { webs[web].channels = 1 << channel; }
 
   /// Inserts a copy of `value` before `op`, as a web of its own.
@@ -42,6 +55,7 @@ private:
     Id parent;
     /// The ring of its bundle.
     Id next;
+    /// One, or all four.
     uint8_t channels = 15;
     /// An input: its register is given.
     bool isPinned = false;

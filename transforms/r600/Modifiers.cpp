@@ -1,0 +1,142 @@
+// Folds an instruction that only negates, scales or clamps into the one that gives its source.
+
+#include "tepui/transforms/r600/Simplifier.h"
+
+using namespace mlir;
+
+namespace tepui::r600 {
+
+using O = AluOpcode;
+
+static bool isPlain(AluOp op) {
+  return op && !op.getInstruction().clamp && !op.getInstruction().scale;
+}
+
+/// The source that an operand is.
+static Source &getSource(OpOperand &use) {
+  auto operands = llvm::make_filter_range(getInstruction(use.getOwner()).sources,
+                                          [](const Source &source) { return source.isOperand(); });
+  return *std::next(operands.begin(), use.getOperandNumber());
+}
+
+/// A sum that is negated term by term gives zero the other sign.
+static bool canNegate(AluOp op) {
+  return op && !op.getInstruction().clamp && Mad::match(op) &&
+         (isAlu(op, O::MUL_IEEE) || !op.getInstruction().exact);
+}
+
+/// Goes down a chain of sums, so that it can still be a dot product.
+static void negateResult(AluOp op) {
+  while (op) {
+    Instruction &instruction = getInstruction(op);
+    unsigned last = instruction.numSources - 1;
+    instruction.sources[0].negate ^= true;
+    if (isAlu(op, O::MUL_IEEE))
+      return;
+    Arg addend = getArgs(op)[last];
+    op = getProducer(addend, op);
+    if (!canNegate(op) || addend.isModified() || !op->hasOneUse())
+      instruction.sources[last].negate ^= true, op = nullptr;
+  }
+}
+
+// x = ADD(a, b); MOV(-x); MUL(x, c) -> x = ADD(-a, -b); MUL(-x, c)
+static void foldNegation(AluOp move, AluOp producer) {
+  constexpr unsigned kMaxUses = 16;
+  auto takesSign = [&](Operation *user) {
+    return user == move || (isa<AluOp>(user) && !isAlu(user, O::MOV) &&
+                            getInfo(getInstruction(user).getAlu()).is(AluInfo::FloatIn) &&
+                            !getInfo(getInstruction(user).getAlu()).is(AluInfo::Double));
+  };
+  Value value = producer.getResult(0);
+  if (!canNegate(producer) || value.hasNUsesOrMore(kMaxUses) ||
+      !llvm::all_of(value.getUsers(), takesSign))
+    return;
+  negateResult(producer);
+  for (OpOperand &use : value.getUses())
+    getSource(use).negate ^= !getSource(use).absolute;
+}
+
+// MUL(op(a), 2.0) -> MOV(op(a) scale 1), and the same for 4.0 and 0.5
+// MUL(EXP(MUL(a, b)), k) -> MOV(EXP(MULADD(a, b, log2(k))))
+static void foldScale(AluOp multiply) {
+  Mad mad = *Mad::match(multiply);
+  std::optional<float> factor = getReal(mad.b);
+  AluOp producer = factor && !mad.a.absolute ? getProducer(mad.a, multiply) : nullptr;
+  if (!isPlain(producer) || !producer->hasOneUse() || multiply.getInstruction().exact ||
+      multiply.getInstruction().scale)
+    return;
+  constexpr float kScales[] = {2, 4, 0.5};
+  constexpr O kScalable[] = {O::ADD,      O::MUL_IEEE, O::DOT_IEEE,      O::DOT4_IEEE,
+                             O::EXP_IEEE, O::LOG_IEEE, O::RECIP_IEEE,    O::SQRT_IEEE,
+                             O::SIN,      O::COS,      O::RECIPSQRT_IEEE};
+  const float *scale = llvm::find(kScales, std::abs(*factor));
+  if (scale != std::end(kScales) &&
+      llvm::is_contained(kScalable, producer.getInstruction().getAlu())) {
+    getInstruction(producer).scale = scale - kScales + 1;
+  } else {
+    Arg power = isAlu(producer, O::EXP_IEEE) ? getArgs(producer)[0] : Arg();
+    AluOp product = power.isModified() ? nullptr : getProducer(power, producer);
+    if (!isPlain(product) || !isAlu(product, O::MUL_IEEE) || !product->hasOneUse() ||
+        product.getInstruction().exact || !std::isnormal(*factor))
+      return;
+    Args args = getArgs(product);
+    if (args[0].absolute || args[1].absolute)
+      return;
+    args.push_back(getLiteral(std::log2(std::abs(*factor))));
+    getInstruction(product).opcode = uint16_t(O::MULADD_IEEE);
+    setArgs(product, args);
+  }
+  getInstruction(multiply).opcode = uint16_t(O::MOV);
+  setArgs(multiply, negateIf(*factor < 0, mad.a));
+}
+
+// MOV(op(a)) clamp -> op(a) clamp
+static void foldClamp(AluOp move, AluOp producer) {
+  const Instruction &instruction = producer.getInstruction();
+  const AluInfo &info = getInfo(instruction.getAlu());
+  if (!info.is(AluInfo::FloatOut) || info.flags & (AluInfo::Interpolates | AluInfo::Double) ||
+      getAccesses(producer).reads)
+    return;
+  if (producer->hasOneUse()) {
+    getInstruction(producer).clamp = 1;
+    getInstruction(move).clamp = 0;
+  }
+}
+
+/// Gives the users that can take it the sign of a MOV.
+static void propagateSign(AluOp move) {
+  for (OpOperand &use : llvm::make_early_inc_range(move->getUses())) {
+    Operation *user = use.getOwner();
+    if (!isa<AluOp>(user) || isAlu(user, O::MOV))
+      continue;
+    const AluInfo &info = getInfo(getInstruction(user).getAlu());
+    if (!info.is(AluInfo::FloatIn) || info.is(AluInfo::Double))
+      continue;
+    getSource(use).negate ^= !getSource(use).absolute;
+    use.set(move->getOperand(0));
+  }
+}
+
+void foldModifiers(AluOp op) {
+  const Instruction &instruction = op.getInstruction();
+  if (op->getNumOperands() != 1 || op->getNumResults() != 1 || !getWith(op).empty())
+    return;
+  if (isAlu(op, O::MUL_IEEE))
+    foldScale(op);
+  const Source &source = instruction.sources[0];
+  if (!isAlu(op, O::MOV) || source.absolute || instruction.scale)
+    return;
+  if (source.negate && !instruction.clamp)
+    propagateSign(op);
+  if (AluOp producer = op->use_empty() ? nullptr : getProducer(op->getOperand(0), op)) {
+    if (source.negate)
+      foldNegation(op, producer);
+    if (instruction.clamp && !source.negate)
+      foldClamp(op, producer);
+  }
+  if (instruction.isCopy())
+    op->replaceAllUsesWith(op->getOperands());
+}
+
+} // namespace tepui::r600
