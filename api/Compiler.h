@@ -7,6 +7,8 @@
 #include "tepui/dialects/r600/isa/Metadata.h"
 #include "tepui/targets/dxil/Reflection.h"
 #include "tepui/targets/opencl/Options.h"
+#include "tepui/transforms/cl/Launch.h"
+#include "tepui/transforms/cl/Metadata.h"
 
 #include <functional>
 #include <map>
@@ -54,6 +56,8 @@ struct CompileOptions {
   /// For R600: has the independent checker accept the schedule and the allocation.
   bool check = false;
   opencl::Options opencl;
+  /// For kernels.
+  opencl::Launch launch;
   /// Chooses the first register of a resource, of which all but `space` and `firstRegister` is
   /// filled in, or leaves it to `dxil.bindings` and the defaults. It may be asked about resources
   /// that the optimiser later removes.
@@ -74,6 +78,8 @@ struct CompiledShader {
   /// For R600.
   unsigned dwords = 0, gprs = 0, aluGroups = 0;
   std::optional<r600::Metadata> metadata;
+  /// For a kernel: what a runtime needs to enqueue it.
+  std::optional<opencl::Metadata> kernel;
   /// With `reflect`: all that the shader needs bound, as `tepuic --reflect` writes it.
   llvm::json::Value json = nullptr;
 };

@@ -128,6 +128,28 @@ static Error addHeader(CompileOptions &options, const Option &option, StringRef 
   return Error::success();
 }
 
+static Error setLocalSize(CompileOptions &options, const Option &option, StringRef value) {
+  SmallVector<StringRef, 3> parts;
+  value.split(parts, ',');
+  std::array<uint32_t, 3> &size = options.launch.groupSize.emplace();
+  size.fill(1);
+  for (auto [part, length] : zip(parts, size))
+    if (parts.size() > size.size() || part.trim().getAsInteger(10, length) || !length)
+      return refuse(option, value);
+  return Error::success();
+}
+
+template <auto member>
+static Error setLaunchMember(CompileOptions &options, const Option &option, StringRef value) {
+  if constexpr (std::is_same_v<decltype(options.launch.*member), bool &>)
+    options.launch.*member = true;
+  else if (uint32_t index;
+           value.split('=').first.trim().getAsInteger(10, index) ||
+           value.split('=').second.trim().getAsInteger(10, (options.launch.*member)[index]))
+    return refuse(option, value);
+  return Error::success();
+}
+
 static constexpr Option dxilField(StringLiteral name, StringLiteral field, StringLiteral values,
                                   StringLiteral description) {
   return {name, values, description, setDxilField, Target::Dxil, field};
@@ -146,6 +168,19 @@ static constexpr Option kOptions[] = {
     {"w", "", "For OpenCL C: give no warnings", addClangOption},
     {"cl-", "OPTION", "A standard option of OpenCL C, such as -cl-std=CL3.0", addClangOption},
     {"header", "NAME=TEXT", "For OpenCL C: a header that is not a file", addHeader},
+    {"local-size", "X,Y,Z", "For kernels: the size of a work-group", setLocalSize},
+    {"local-arg", "INDEX=BYTES", "For kernels: the size of a local pointer argument",
+     setLaunchMember<&opencl::Launch::localSizes>},
+    {"sampler-arg", "INDEX=BITS", "For kernels: the sum of a sampler argument's CLK_ values",
+     setLaunchMember<&opencl::Launch::samplers>},
+    {"no-global-offset", "", "For kernels: the global offset is always zero",
+     setLaunchMember<&opencl::Launch::noGlobalOffset>},
+    {"no-group-offset", "", "For kernels: a launch is never split into several dispatches",
+     setLaunchMember<&opencl::Launch::noGroupOffset>},
+    {"lower-16-bit", "", "For kernels: use no 16-bit type",
+     setLaunchMember<&opencl::Launch::lower16Bit>, Target::Dxil},
+    {"lower-64-bit", "", "For kernels: use no 64-bit integer",
+     setLaunchMember<&opencl::Launch::lower64Bit>, Target::Dxil},
 
     {"chip", "NAME", "For r600; by default cypress", setMember<&CompileOptions::chip>,
      Target::R600},

@@ -2,6 +2,7 @@
 
 #include "tepui/api/Session.h"
 #include "tepui/targets/spirv/Builtins.h"
+#include "tepui/transforms/cl/Lowering.h"
 #include "tepui/transforms/nir/Lowerings.h"
 
 using namespace mlir;
@@ -80,6 +81,25 @@ std::optional<std::string> Session::getObject(const Source &source) {
   return std::nullopt;
 }
 
+LogicalResult Session::lowerKernels(ModuleOp module, ArrayRef<CompiledShader *> shaders) {
+  for (auto [shader, compiled] : llvm::zip(module.getOps<nir::ShaderOp>(), shaders)) {
+    if (shader.getStage() != nir::Stage::Kernel) {
+      if (options->launch.groupSize)
+        emitWarning(shader.getLoc(), "a local size is only for kernels, and is ignored");
+      continue;
+    }
+    if (!kernelLowering)
+      kernelLowering = std::make_unique<opencl::KernelLowering>();
+    opencl::setLaunch(module, options->launch);
+    compiled->kernel =
+        kernelLowering->run(shader, options->target == Target::R600 ? opencl::MemoryModel::Pool
+                                                                    : opencl::MemoryModel::Buffers);
+    if (!compiled->kernel)
+      return failure();
+  }
+  return success();
+}
+
 void Session::lower(ModuleOp module, ArrayRef<CompiledShader *> shaders, bool link) {
   std::unique_ptr<Backend> &backend = backends[unsigned(options->target)];
   BackendMaker *make = components.backends[unsigned(options->target)];
@@ -90,7 +110,12 @@ void Session::lower(ModuleOp module, ArrayRef<CompiledShader *> shaders, bool li
   if (!backend)
     backend = make(context);
   setSpecialization(module, *options);
+  if (failed(lowerKernels(module, shaders)))
+    return;
   backend->lower(module, *options, shaders, link);
+  for (CompiledShader *shader : shaders)
+    if (llvm::json::Object *reflected = shader->json.getAsObject(); reflected && shader->kernel)
+      (*reflected)["kernel"] = toJSON(*shader->kernel);
 }
 
 void Session::compile(const Unit &unit, ModuleOp module) {

@@ -11,6 +11,9 @@
 
 namespace tepui {
 
+namespace opencl {
+class KernelLowering;
+} // namespace opencl
 namespace spirv {
 class Builtins;
 } // namespace spirv
@@ -76,7 +79,10 @@ public:
   std::unique_ptr<spirv::Builtins> builtins;
 
 private:
+  mlir::LogicalResult lowerKernels(mlir::ModuleOp module, llvm::ArrayRef<CompiledShader *> shaders);
+
   const Components &components;
+  std::unique_ptr<opencl::KernelLowering> kernelLowering;
   std::unique_ptr<Backend> backends[2];
   llvm::StringRef name;
   const CompileOptions *options = nullptr;
