@@ -35,6 +35,11 @@ config.substitutions.append(
         " && ".join(f"tepui-run --strict --on {name} %s" for name in ["vulkan", "nir", "dxil"]),
     )
 )
+kernel_runs = ["nir", "dxil --containers %t", "dxil --unspecialized --containers %t", "r600"]
+kernel_checks = [f"tepui-run --strict %s --on {run}" for run in kernel_runs]
+config.substitutions.append(
+    ("%check-kernel", " && ".join(["rm -rf %t", *kernel_checks, "%validate %t/*.dxil"]))
+)
 
 # Microsoft's validator is optional: `%validate FILE...` checks containers where it is present.
 if os.environ.get("DXIL_LIBRARY"):

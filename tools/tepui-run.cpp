@@ -2,6 +2,7 @@
 
 #include "tepui/api/Registration.h"
 #include "tepui/execution/compare/Compare.h"
+#include "tepui/execution/kernels/Runtime.h"
 #include "tepui/execution/scripts/Script.h"
 #include "tepui/execution/spirv/Module.h"
 #include "tepui/execution/spirv/Tools.h"
@@ -62,6 +63,14 @@ struct Flags {
                             cl::desc("Make DXIL with Mesa's spirv2dxil, not with Tepui"), ours};
   cl::opt<std::string> object{"object", cl::value_desc("FILE"),
                               cl::desc("Simulate this R600 object, and compile nothing"), ours};
+  cl::opt<bool> unspecialized{
+      "unspecialized", cl::desc("Compile kernels for any sampler state, local size and offset"),
+      ours};
+  cl::opt<bool> lower16Bit{"lower-16-bit", cl::desc("Compile kernels without 16-bit types"), ours};
+  cl::opt<bool> lower64Bit{"lower-64-bit", cl::desc("Compile kernels without 64-bit integers"),
+                           ours};
+  cl::opt<std::string> containers{"containers", cl::value_desc("DIR"),
+                                  cl::desc("Save the DXIL of each kernel here"), ours};
 };
 } // namespace
 
@@ -134,6 +143,8 @@ static Outcome checkFlags(const Flags &flags) {
   ExecutorKind last = flags.on.empty() ? flags.compared[1] : flags.on[0];
   if (!flags.passes.empty() && last != ExecutorKind::Nir)
     return Outcome::fail("--passes needs --on nir or --compare A,nir");
+  if (!flags.containers.empty() && (flags.on.empty() || last != ExecutorKind::Dxil))
+    return Outcome::fail("--containers needs --on dxil");
   if (flags.eachPass && (!flags.on.empty() || !flags.mesa.empty() || last == ExecutorKind::Vulkan ||
                          (last == ExecutorKind::Nir && flags.passes.empty())))
     return Outcome::fail("--each-pass needs a comparison whose second executor runs passes");
@@ -141,7 +152,8 @@ static Outcome checkFlags(const Flags &flags) {
 }
 
 static Outcome createExecutors(const Flags &flags,
-                               std::vector<std::unique_ptr<Executor>> &executors) {
+                               std::vector<std::unique_ptr<Executor>> &executors,
+                               std::unique_ptr<KernelDevice> &kernels) {
   TEPUI_TRY(checkFlags(flags));
   ExecutorOptions options{"",           flags.link, std::nullopt, /*isReference=*/true,
                           flags.device, flags.mesa, flags.object};
@@ -154,6 +166,11 @@ static Outcome createExecutors(const Flags &flags,
     TEPUI_TRY(createExecutor(flags.compared[0], options, executors.emplace_back()));
   options.passes = flags.passes;
   options.isReference = false;
+  options.lower16Bit = flags.lower16Bit;
+  options.lower64Bit = flags.lower64Bit;
+  options.containers = flags.containers;
+  if (!flags.on.empty())
+    kernels = createKernelDevice(flags.on[0], options);
   return createExecutor(flags.on.empty() ? flags.compared[1] : flags.on[0], options,
                         executors.emplace_back());
 }
@@ -173,15 +190,17 @@ int main(int argc, char **argv) {
 
   tepui::registerPasses();
   std::vector<std::unique_ptr<Executor>> executors;
-  if (Outcome setUp = createExecutors(flags, executors); !setUp.passed()) {
+  std::unique_ptr<KernelDevice> kernels;
+  if (Outcome setUp = createExecutors(flags, executors, kernels); !setUp.passed()) {
     llvm::WithColor::error(llvm::errs(), "tepui-run") << setUp.reason << "\n";
     return 1;
   }
 
+  ScriptOptions options{flags.subgroupSize, kernels.get(), !flags.unspecialized, &llvm::errs()};
   bool failed = false;
   for (const std::string &file : flags.files) {
     Outcome outcome = flags.on.empty() ? compareModule(file, flags, *executors[0], *executors[1])
-                                       : runScript(file, *executors[0], {flags.subgroupSize});
+                                       : runScript(file, *executors[0], options);
     failed |= flags.strict ? !outcome.passed() : outcome.status == Outcome::Fail;
     llvm::outs() << asCell(file) << '\t' << std::array{"pass", "fail", "skip"}[outcome.status]
                  << '\t' << asCell(outcome.reason) << '\n';

@@ -1,5 +1,6 @@
 // Runs the compute part of AmberScript.
 
+#include "tepui/execution/kernels/Runtime.h"
 #include "tepui/execution/scripts/Data.h"
 #include "tepui/execution/scripts/Languages.h"
 #include "tepui/execution/spirv/Tools.h"
@@ -27,6 +28,8 @@ struct ComputePipeline {
   Dispatch dispatch;
   const Buffer *pushConstants = nullptr;
   std::shared_ptr<Program> program;
+  /// Has a program if the shader is a kernel.
+  Enqueue kernel;
 };
 
 class AmberScript {
@@ -40,7 +43,8 @@ private:
   Outcome readBuffer(Line &line, Text &text);
   Outcome readImage(Line &line, Text &text);
   Outcome readSampler(Line &line);
-  Outcome readAttach(Line &line, Pipeline &pipeline);
+  Outcome readAttach(Line &line, ComputePipeline &pipeline);
+  Outcome readKernelArgument(Line &line, Enqueue &kernel, bool isBuffer);
   Outcome readBind(Line &line, ComputePipeline &pipeline);
   Outcome readPipeline(Text &text, ComputePipeline &pipeline);
   Outcome runPipeline(Line &line);
@@ -54,6 +58,8 @@ private:
 
   Session &session;
   llvm::StringMap<Shader> shaders;
+  /// Of the shaders that are OpenCL C.
+  llvm::StringMap<KernelProgram> programs;
   llvm::StringMap<Buffer> buffers;
   llvm::StringMap<ResourceId> samplers;
   llvm::StringMap<ComputePipeline> pipelines;
@@ -81,7 +87,12 @@ static Text takeBlock(Text &text) {
 
 Outcome AmberScript::readShader(Line &line, Text &text) {
   line.expect("compute");
-  Shader &shader = shaders[line.word()];
+  StringRef name = line.word();
+  Shader &shader = shaders[name];
+  if (line.accept("OPENCL-C")) {
+    TEPUI_TRY(line.end());
+    return session.build(name, takeBlock(text).rest, {}, programs[name]);
+  }
   bool isAssembly = line.choice({"GLSL", "SPIRV-ASM"});
   unsigned minorVersion = 0;
   if (line.accept("TARGET_ENV"))
@@ -236,7 +247,10 @@ Outcome AmberScript::readSampler(Line &line) {
   }
 }
 
-Outcome AmberScript::readAttach(Line &line, Pipeline &pipeline) {
+Outcome AmberScript::readAttach(Line &line, ComputePipeline &compute) {
+  auto program = programs.find(line.peek());
+  compute.kernel.program = program == programs.end() ? nullptr : &program->second;
+  Pipeline &pipeline = compute.pipeline;
   Shader *declared;
   TEPUI_TRY(readName(line, shaders, declared));
   pipeline.shaders = {*declared};
@@ -247,6 +261,26 @@ Outcome AmberScript::readAttach(Line &line, Pipeline &pipeline) {
     uint64_t &bits = shader.specialization[line.integer()];
     line.expect("AS");
     bits = line.number(readType(line).type.scalar);
+  }
+  return line.end();
+}
+
+/// Buffers may also be bound as clspv numbers them, by their place among the arguments.
+Outcome AmberScript::readKernelArgument(Line &line, Enqueue &kernel, bool isBuffer) {
+  Buffer *buffer = nullptr;
+  if (isBuffer)
+    TEPUI_TRY(readName(line, buffers, buffer));
+  bool isNamed = line.choice({"KERNEL ARG_NAME", "KERNEL ARG_NUMBER",
+                              "AS storage DESCRIPTOR_SET 0 BINDING"}) == 0;
+  KernelValue &value =
+      isNamed ? kernel.namedArguments[line.word().str()] : kernel.arguments[line.integer()];
+  value = {};
+  if (buffer) {
+    (buffer->isImage ? value.image : value.buffer) = buffer->id;
+  } else {
+    line.expect("AS");
+    size_t count = 0;
+    storeNumbers(line, readType(line).type, 0, count, value.bytes);
   }
   return line.end();
 }
@@ -306,7 +340,14 @@ Outcome AmberScript::readPipeline(Text &text, ComputePipeline &pipeline) {
   pipeline.program.reset();
   for (Line line; text.takeLine(line) && !line.accept("END");) {
     if (line.accept("ATTACH")) {
-      TEPUI_TRY(readAttach(line, pipeline.pipeline));
+      TEPUI_TRY(readAttach(line, pipeline));
+    } else if (bool isBuffer = false;
+               pipeline.kernel.program &&
+               ((isBuffer = line.accept("BIND BUFFER")) || line.accept("SET"))) {
+      TEPUI_TRY(readKernelArgument(line, pipeline.kernel, isBuffer));
+    } else if (line.accept("COMPILE_OPTIONS")) {
+      // They tell clspv where to put arguments, and here the metadata says that.
+      takeBlock(text);
     } else if (line.accept("BIND")) {
       TEPUI_TRY(readBind(line, pipeline));
     } else if (line.accept("SHADER_OPTIMIZATION") && !pipeline.pipeline.shaders.empty()) {
@@ -337,6 +378,13 @@ Outcome AmberScript::runPipeline(Line &line) {
   TEPUI_TRY(line.end());
   if (compute->pipeline.shaders.empty())
     return line.fail("there is no compute shader");
+  if (Enqueue &kernel = compute->kernel; kernel.program) {
+    kernel.kernel = compute->pipeline.shaders[0].entryPoint;
+    kernel.dimensions = 3;
+    kernel.globalSize = compute->dispatch.groups;
+    kernel.localSize = {1, 1, 1};
+    return session.enqueue(kernel);
+  }
   if (!compute->program) {
     std::unique_ptr<Program> program;
     TEPUI_TRY(session.load(compute->pipeline, program));

@@ -7,6 +7,9 @@
 
 namespace tepui::execution {
 
+struct Enqueue;
+struct KernelProgram;
+
 struct Session {
   Executor &executor;
   const ScriptOptions &options;
@@ -35,6 +38,10 @@ struct Session {
       pipeline.subgroupSize = options.subgroupSize;
     return executor.load(pipeline, program);
   }
+
+  Outcome build(llvm::StringRef path, llvm::StringRef source,
+                const std::vector<std::string> &arguments, KernelProgram &program);
+  Outcome enqueue(Enqueue command);
 };
 
 /// Reads a file, less any byte order mark and carriage returns.
@@ -43,6 +50,7 @@ Outcome readText(const llvm::Twine &path, std::string &text);
 Outcome runAmberScript(llvm::StringRef text, Session &session);
 Outcome runVkScript(llvm::StringRef text, Session &session);
 Outcome runShaderTest(llvm::StringRef text, Session &session);
+Outcome runProgramTest(llvm::StringRef path, llvm::StringRef text, Session &session);
 
 } // namespace tepui::execution
 

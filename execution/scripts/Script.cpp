@@ -2,11 +2,13 @@
 
 #include "tepui/execution/scripts/Script.h"
 
+#include "tepui/execution/kernels/Runtime.h"
 #include "tepui/execution/scripts/Languages.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/raw_ostream.h"
 
 namespace tepui::execution {
 
@@ -25,6 +27,21 @@ Outcome readText(const llvm::Twine &path, std::string &text) {
   return Outcome::pass();
 }
 
+Outcome Session::build(llvm::StringRef path, llvm::StringRef source,
+                       const std::vector<std::string> &arguments, KernelProgram &program) {
+  return options.kernels ? options.kernels->build(path, source, arguments, program)
+                         : Outcome::skip("the executor runs no kernels");
+}
+
+Outcome Session::enqueue(Enqueue command) {
+  command.specializes = options.specializesKernels;
+  std::string printed;
+  Outcome outcome = execution::enqueue(*options.kernels, command, resources, printed);
+  if (options.printed)
+    *options.printed << printed;
+  return outcome;
+}
+
 Outcome runScript(llvm::StringRef path, Executor &executor, const ScriptOptions &options) {
   std::string text;
   TEPUI_TRY(readText(path, text));
@@ -32,7 +49,9 @@ Outcome runScript(llvm::StringRef path, Executor &executor, const ScriptOptions 
   auto run = path.ends_with(".shader_test")                 ? runShaderTest
              : llvm::StringRef(text).starts_with("#!amber") ? runAmberScript
                                                             : runVkScript;
-  Outcome outcome = run(text, session);
+  Outcome outcome = path.ends_with(".cl") || path.ends_with(".program_test")
+                        ? runProgramTest(path, text, session)
+                        : run(text, session);
   if (outcome.status == Outcome::Fail && !session.undefined.empty())
     outcome.reason += ", after undefined behaviour: " + session.undefined;
   TEPUI_TRY(outcome);

@@ -7,13 +7,21 @@
 
 namespace tepui::execution {
 
+class KernelDevice;
+
 struct ScriptOptions {
   /// For pipelines that do not require a size of their own; 0 leaves it to the executor.
   uint32_t subgroupSize = 0;
+  /// Null if the executor runs no kernels.
+  KernelDevice *kernels = nullptr;
+  /// Whether kernels are compiled for their samplers, local sizes and offsets.
+  bool specializesKernels = true;
+  /// Gets what kernels print.
+  llvm::raw_ostream *printed = nullptr;
 };
 
-/// Runs a piglit .shader_test file, or else an Amber script in either of its syntaxes. A script
-/// that checks nothing does not pass.
+/// Runs a piglit .shader_test, .program_test or .cl file, or else an Amber script in either of its
+/// syntaxes. A script that checks nothing does not pass.
 Outcome runScript(llvm::StringRef path, Executor &executor, const ScriptOptions &options);
 
 } // namespace tepui::execution

@@ -22,8 +22,21 @@ static Source getSource(const Shader &shader) {
           StringRef(reinterpret_cast<const char *>(shader.spirv.data()), 4 * shader.spirv.size())};
 }
 
-/// Binds by the reflection, as an engine would.
-static DxilShader getDxilShader(const CompiledShader &compiled) {
+CompileOptions getCompileOptions(ExecutorKind kind, const ExecutorOptions &settings) {
+  CompileOptions options;
+  options.target = kind == ExecutorKind::R600 ? Target::R600 : Target::Dxil;
+  options.check = kind == ExecutorKind::R600;
+  options.reflect = kind != ExecutorKind::R600;
+  if (settings.shaderModel)
+    options.dxil.model = tepui::dxil::ShaderModel(*settings.shaderModel);
+  return options;
+}
+
+Outcome skipForError(StringRef messages) {
+  return Outcome::skip(messages.substr(messages.find("error: ")).split('\n').first);
+}
+
+DxilShader getDxilShader(const CompiledShader &compiled) {
   DxilShader shader{Bytes(compiled.code.begin(), compiled.code.end())};
   for (const tepui::dxil::Resource &resource : compiled.reflection->resources) {
     using Role = tepui::dxil::ResourceRole;
@@ -53,10 +66,8 @@ static Outcome compile(Compiler &compiler, const Pipeline &pipeline, CompileOpti
     options.entry = link ? "" : stages[0].entryPoint;
     Compilation result = link ? compiler.link(llvm::map_to_vector(stages, getSource), options)
                               : compiler.compile(getSource(stages[0]), options);
-    if (!result.succeeded) {
-      StringRef messages = result.messages;
-      return Outcome::skip(messages.substr(messages.find("error: ")).split('\n').first);
-    }
+    if (!result.succeeded)
+      return skipForError(result.messages);
     for (auto [index, shader] : llvm::enumerate(stages)) {
       auto isShader = [&, index = index, &shader = shader](const CompiledShader &compiled) {
         return compiled.source == index &&
@@ -71,22 +82,17 @@ static Outcome compile(Compiler &compiler, const Pipeline &pipeline, CompileOpti
 static Outcome compile(Compiler &compiler, const Pipeline &pipeline,
                        const ExecutorOptions &settings, bool link,
                        std::vector<DxilShader> &shaders) {
-  CompileOptions options;
-  options.reflect = true;
+  CompileOptions options = getCompileOptions(ExecutorKind::Dxil, settings);
   options.dxil.patchControlPoints = pipeline.patchVertices;
-  if (settings.shaderModel)
-    options.dxil.model = tepui::dxil::ShaderModel(*settings.shaderModel);
   return compile(compiler, pipeline, options, link,
                  [&](const CompiledShader &shader) { shaders.push_back(getDxilShader(shader)); });
 }
 
 static R600Compiler getR600Compiler(const ExecutorOptions &options) {
-  return [path = options.object, compiler = std::make_shared<Compiler>()](
-             const Pipeline &pipeline, std::vector<std::string> &files) {
+  return [path = options.object, options = getCompileOptions(ExecutorKind::R600, options),
+          compiler = std::make_shared<Compiler>()](const Pipeline &pipeline,
+                                                   std::vector<std::string> &files) {
     if (path.empty()) {
-      CompileOptions options;
-      options.target = Target::R600;
-      options.check = true;
       return compile(*compiler, pipeline, options, /*link=*/false,
                      [&](const CompiledShader &shader) {
                        files.emplace_back(shader.code.begin(), shader.code.end());

@@ -3,9 +3,17 @@
 #ifndef TEPUI_TOOLS_RUN_EXECUTORS_H
 #define TEPUI_TOOLS_RUN_EXECUTORS_H
 
+#include "tepui/execution/Dxil.h"
 #include "tepui/execution/compare/Compare.h"
 
+namespace tepui {
+struct CompiledShader;
+struct CompileOptions;
+} // namespace tepui
+
 namespace tepui::execution {
+
+class KernelDevice;
 
 enum class ExecutorKind : uint8_t { Nir, Dxil, R600, Vulkan, Vkd3d };
 
@@ -25,7 +33,19 @@ struct ExecutorOptions {
   std::string mesa;
   /// The path of an R600 object that stands for the one shader of every pipeline.
   std::string object;
+  /// For kernels: as in `opencl::Launch`, and a folder that gets their containers.
+  bool lower16Bit = false, lower64Bit = false;
+  std::string containers;
 };
+
+CompileOptions getCompileOptions(ExecutorKind kind, const ExecutorOptions &settings);
+/// Binds by the reflection, as an engine would.
+DxilShader getDxilShader(const CompiledShader &compiled);
+/// A skip with the first error of a compiler's messages.
+Outcome skipForError(llvm::StringRef messages);
+
+/// Null if this executor runs no kernels.
+std::unique_ptr<KernelDevice> createKernelDevice(ExecutorKind kind, const ExecutorOptions &options);
 
 Outcome createExecutor(ExecutorKind kind, const ExecutorOptions &options,
                        std::unique_ptr<Executor> &executor);

@@ -4,6 +4,7 @@
 
 #include "tepui/api/Registration.h"
 #include "tepui/dialects/nir/Ops.h"
+#include "tepui/targets/opencl/Frontend.h"
 #include "tepui/targets/spirv/Import.h"
 #include "tepui/transforms/nir/Lowerings.h"
 
@@ -83,6 +84,30 @@ Outcome NirSource::compile(const Pipeline &pipeline, std::vector<OwningOpRef<Mod
       return Outcome::skip("the passes leave no nir");
   }
   return Outcome::pass();
+}
+
+Outcome NirSource::compileKernel(StringRef spirv, StringRef kernel, const opencl::Launch &launch,
+                                 opencl::Metadata &metadata, OwningOpRef<ModuleOp> &module) {
+  firstError.clear();
+  if (!builtins)
+    builtins.emplace(&context, opencl::getBuiltins);
+  module = tepui::spirv::importModule(spirv, UnknownLoc::get(&context), kernel, &*builtins);
+  if (!module)
+    return Outcome::skip(firstError);
+  if (failed(verify(*module)))
+    return Outcome::fail("the reader made invalid nir: " + firstError);
+  opencl::setLaunch(*module, launch);
+  FailureOr<opencl::Metadata> lowered =
+      kernels.run(*module->getOps<nir::ShaderOp>().begin(), opencl::MemoryModel::Buffers);
+  if (failed(lowered))
+    return Outcome::skip(firstError);
+  if (failed(verify(*module)))
+    return Outcome::fail("cl-lower made invalid nir: " + firstError);
+  metadata = std::move(*lowered);
+  if (failed(passes.run(*module)))
+    return Outcome::skip(firstError);
+  return module->getOps<nir::ShaderOp>().empty() ? Outcome::skip("the passes leave no nir")
+                                                 : Outcome::pass();
 }
 
 } // namespace tepui::execution

@@ -4,6 +4,8 @@
 #define TEPUI_TOOLS_RUN_NIRSOURCE_H
 
 #include "tepui/execution/nir/Interpreter.h"
+#include "tepui/targets/spirv/Builtins.h"
+#include "tepui/transforms/cl/Lowering.h"
 
 #include "mlir/Pass/PassManager.h"
 
@@ -17,6 +19,9 @@ public:
   Outcome addPasses(llvm::StringRef pipeline);
   Outcome compile(const Pipeline &pipeline,
                   std::vector<mlir::OwningOpRef<mlir::ModuleOp>> &modules);
+  /// The interpreter runs a kernel as the compute shader that `cl-lower` makes of it.
+  Outcome compileKernel(llvm::StringRef spirv, llvm::StringRef kernel, const opencl::Launch &launch,
+                        opencl::Metadata &metadata, mlir::OwningOpRef<mlir::ModuleOp> &module);
 
   /// If set, `compile` gives the modules as they are after this many passes.
   std::optional<size_t> passLimit;
@@ -30,6 +35,8 @@ private:
   mlir::PassManager passes;
   mlir::OwningOpRef<mlir::ModuleOp> snapshot;
   std::string firstError;
+  std::optional<tepui::spirv::Builtins> builtins;
+  opencl::KernelLowering kernels;
 };
 
 } // namespace tepui::execution

@@ -1,0 +1,41 @@
+// The `arg_in` and `arg_out` lines of piglit's OpenCL program tests.
+
+#ifndef TEPUI_EXECUTION_SCRIPTS_PROGRAMARGUMENT_H
+#define TEPUI_EXECUTION_SCRIPTS_PROGRAMARGUMENT_H
+
+#include "tepui/execution/scripts/Data.h"
+
+namespace tepui::execution {
+
+struct ProgramArgument {
+  enum Kind : uint8_t { Value, Buffer, Image, Sampler };
+
+  /// Leaves `line` bad if it does not understand it.
+  explicit ProgramArgument(Line &line);
+
+  /// Compares with `bytes`, which are then the expected ones.
+  Outcome check(const Bytes &actual) const;
+
+  Line line;
+  uint32_t index;
+  Kind kind = Value;
+  DataType type;
+  Bytes bytes;
+  /// A buffer with a size and no contents.
+  bool isNull = false;
+  /// Without its data.
+  execution::Image image;
+  uint32_t sampler = 0;
+  double tolerance = 0;
+  bool isInUlps = false;
+
+private:
+  void readValues(Line &line, size_t elements);
+  void readImage(Line &line);
+  void readSampler(Line &line);
+  bool agrees(uint64_t actual, uint64_t expected) const;
+};
+
+} // namespace tepui::execution
+
+#endif // TEPUI_EXECUTION_SCRIPTS_PROGRAMARGUMENT_H
