@@ -61,6 +61,10 @@ struct Observations {
   /// Over all commands.
   uint32_t blocks = 0;
   uint32_t blocksRun = 0;
+  /// What the waves of each stage have run: DXIL's instructions, or R600's ALU groups and fetches.
+  struct Work {
+    uint64_t steps = 0, fetches = 0;
+  } work[unsigned(Stage::Compute) + 1];
   /// The first thing that the last command did whose result the source language leaves open, such
   /// as an index out of range or a data race. Executors may differ after it.
   std::string undefined;

@@ -19,7 +19,7 @@ using Position = std::pair<size_t, size_t>;
 class Comparison {
 public:
   Comparison(const Shader &shader, const CompareOptions &options)
-      : subject(shader), options(options),
+      : subject(shader), stage(shader.stage), options(options),
         nudges(std::clamp<size_t>((1 << 19) / shader.spirv.size(), 12, 1024)) {}
   Outcome run(Executor &referenceExecutor, Executor &otherExecutor);
 
@@ -30,6 +30,7 @@ private:
   void count(const Results &agreed);
 
   Subject subject;
+  Stage stage;
   const CompareOptions &options;
   /// A threshold on a hash flips in few of them, so small shaders get many.
   uint32_t nudges;
@@ -176,6 +177,8 @@ Outcome Comparison::run(Executor &referenceExecutor, Executor &otherExecutor) {
       reference->observations().blocks ? reference->observations() : other->observations();
   if (seen.blocks)
     summary += formatv(", {0} of {1} blocks ran", seen.blocksRun, seen.blocks);
+  if (Observations::Work work = other->observations().work[unsigned(stage)]; work.steps)
+    summary += formatv(", {0} steps, {1} fetches", work.steps, work.fetches);
   return {Outcome::Pass, summary};
 }
 

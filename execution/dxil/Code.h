@@ -47,6 +47,8 @@ struct Edge {
 
 struct Block {
   std::vector<Instruction> instructions;
+  /// How many instructions it has in LLVM's form.
+  uint32_t length = 0;
   Register selector = 0;
   std::vector<std::pair<uint64_t, Edge>> cases;
   /// Absent where the function ends.

@@ -342,6 +342,7 @@ void Decoder::decodeFunction(llvm::Function &function) {
   orderBlocks(loops, order);
   for (llvm::BasicBlock *source : order) {
     Block &block = code.blocks[blockIndices[source]];
+    block.length = source->size();
     for (llvm::Instruction &instruction : llvm::drop_end(*source))
       decodeInstruction(instruction, block);
     decodeTerminator(*source, loops, block);

@@ -95,6 +95,7 @@ void DxilRunner::observe(Observations &observations) const {
     observations.blocks += !block.isLatch;
     observations.blocksRun += !block.isLatch && shader.blocksRun[i];
   }
+  observations.work[unsigned(info.stage)].steps = shader.instructionsRun;
   if (observations.undefined.empty())
     observations.undefined = shader.undefined;
 }

@@ -81,6 +81,7 @@ WaveStatus Wave::resume() {
       shader.failure = kStepLimitReason;
     if (!shader.failure.empty())
       return WaveStatus::Failed;
+    shader.instructionsRun += block.length;
     branch(block);
   } while ((active = schedule.next()));
   return WaveStatus::Done;

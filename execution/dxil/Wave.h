@@ -71,6 +71,7 @@ struct Shader {
   std::map<std::tuple<RegisterClass, uint32_t, uint32_t>, uint32_t> viewIndices;
 
   llvm::BitVector blocksRun;
+  uint64_t instructionsRun = 0;
   std::string undefined;
   std::string failure;
 };
