@@ -28,6 +28,14 @@ static void setSpecialization(ModuleOp module, const CompileOptions &options) {
   module->setDiscardableAttr(nir::kSpecValuesName, values.getDictionary(context));
 }
 
+/// MLIR would unlink the operands of each op twice for every region around it.
+static void eraseNestedOps(Operation &op) {
+  for (Region &region : op.getRegions())
+    for (Block &block : region)
+      for (; !block.empty(); block.back().erase())
+        eraseNestedOps(block.back());
+}
+
 Session::Session(const Components &components)
     : context(MLIRContext::Threading::DISABLED), components(components) {
   context.loadDialect<nir::NirDialect>();
@@ -116,6 +124,8 @@ void Session::lower(ModuleOp module, ArrayRef<CompiledShader *> shaders, bool li
   for (CompiledShader *shader : shaders)
     if (llvm::json::Object *reflected = shader->json.getAsObject(); reflected && shader->kernel)
       (*reflected)["kernel"] = toJSON(*shader->kernel);
+  module->dropAllReferences();
+  eraseNestedOps(*module);
 }
 
 void Session::compile(const Unit &unit, ModuleOp module) {

@@ -37,8 +37,11 @@ const PatternTable &LazyPatterns::get(MLIRContext *context) {
 }
 
 Effect getEffect(Operation *op) {
-  if (isa<AluOp, ExtractOp, VecOp, ConstOp>(op))
+  // The commonest ops spare the search for the interface.
+  if (isa<AluOp, ExtractOp, VecOp, ConstOp, DerefOp, DescriptorOp>(op))
     return Effect::None;
+  if (isa<StoreOp, StoreIoOp>(op))
+    return Effect::Write;
   auto interface = dyn_cast<MemoryEffectOpInterface>(op);
   if (!interface || op->getNumRegions())
     return Effect::Write;

@@ -70,8 +70,12 @@ static LogicalResult resolveSizes(ShaderOp shader) {
     uint32_t length = lengths.lookup(array.getSpec());
     return length ? ArrayType::get(array.getElement(), length, array.getStride()) : array;
   });
-  replacer.recursivelyReplaceElementsIn(shader, /*replaceAttrs=*/true, /*replaceLocs=*/false,
-                                        /*replaceTypes=*/true);
+  // To replace in all attributes would turn each op's properties into attributes first.
+  shader.walk([&](Operation *op) {
+    replacer.replaceElementsIn(op, /*replaceAttrs=*/isa<FuncOp>(op), /*replaceLocs=*/false,
+                               /*replaceTypes=*/op->getNumRegions() ||
+                                   llvm::any_of(op->getResultTypes(), llvm::IsaPred<PointerType>));
+  });
   return success();
 }
 
