@@ -3,6 +3,7 @@
 import argparse
 import csv
 import os
+import re
 import subprocess
 import tempfile
 from collections.abc import Iterable, Sequence
@@ -28,7 +29,7 @@ def make_parser(description: str | None) -> argparse.ArgumentParser:
 
 
 def read_stats(command: Command) -> Rows:
-    """The row of each file's first entry point in the table that `command` prints, if it compiled."""
+    """From the table that `command` prints, the first row of each file that compiled."""
     table = subprocess.run(command, capture_output=True, text=True, errors="replace").stdout
     rows = list(csv.DictReader(table.splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE))
     first = {row["file"]: row for row in reversed(rows)}
@@ -40,6 +41,13 @@ def get_peak_kib(command: Command) -> int | None:
     with tempfile.NamedTemporaryFile("r") as peak:
         timed: Command = ["time", "--format=%M", "--output", peak.name, *command]
         return None if subprocess.run(timed, capture_output=True).returncode else int(peak.read())
+
+
+def run_counted(command: Command) -> dict[str, tuple[int, int]]:
+    """The steps and fetches that `tepui-run --compare` reports for each module that agrees."""
+    table = subprocess.run(command, capture_output=True, text=True, errors="replace").stdout
+    rows = re.findall(r"^(.*)\tpass\t.* (\d+) steps, (\d+) fetches$", table, re.MULTILINE)
+    return {file: (int(steps), int(fetches)) for file, steps, fetches in rows}
 
 
 def compile_glsl(source: Path, module: Path) -> Path:
