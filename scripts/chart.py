@@ -38,9 +38,8 @@ def write_chart(path: Path, panels: dict[str, list[tuple[float, float]]]) -> Non
     """Each pair is Tepui's and Mesa's time for a module."""
     step = SIDE + MARGIN + 20
     size = f'width="{step * len(panels)}" height="{step}"'
-    parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="11">'
-    ]
+    font = 'font-family="sans-serif" font-size="11"'
+    parts = [f'<svg xmlns="http://www.w3.org/2000/svg" {size} {font}>']
     parts.append(f'<rect {size} fill="white"/>')
     for index, (title, times) in enumerate(panels.items()):
         origin = f"translate({index * step + MARGIN} {SIDE + 32})"
