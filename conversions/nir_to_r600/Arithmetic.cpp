@@ -56,6 +56,7 @@ std::optional<O> getInstructionFor(Alu opcode) {
   case Alu::I2F: return O::INT_TO_FLT;
   case Alu::U2F: return O::UINT_TO_FLT;
   case Alu::Half2F: return O::FLT16_TO_FLT32;
+  case Alu::F2Half: return O::FLT32_TO_FLT16;
   default: return std::nullopt;
     // clang-format on
   }
@@ -133,7 +134,8 @@ Arg dot(Emitter &e, Value left, Value right) {
   // The scheduler makes dot products of inexact chains as it sees fit. A row of a uniform matrix is
   // more than a group can read.
   if (Args all = e.getAll({left, right});
-      !e.isExact || !ConstantPorts().add(SmallVector<Source, 12>(all.begin(), all.end()))) {
+      !e.isExact || (all.size() != 8 && !hasInstruction(e.chip, O::DOT_IEEE)) ||
+      !ConstantPorts().add(SmallVector<Source, 12>(all.begin(), all.end()))) {
     for (auto [a, b] : llvm::zip(ArrayRef(all).take_front(all.size() / 2),
                                  ArrayRef(all).take_back(all.size() / 2)))
       sum = sum.value ? e.alu(O::MULADD_IEEE, {a, b, sum}) : e.alu(O::MUL_IEEE, {a, b});
@@ -159,7 +161,7 @@ std::optional<Arg> convertBoolean(Emitter &e, nir::AluOp op, Arg a) {
   if (takes && (opcode == Alu::I2I || opcode == Alu::INeg || (gives && opcode == Alu::U2U)))
     return a;
   if (gives && (opcode == Alu::I2I || opcode == Alu::U2U))
-    return e.alu(O::BFE_INT, {a, Arg::literal(0), Arg::literal(1)});
+    return e.alu(O::SUB_INT, {Arg::literal(0), e.alu(O::AND_INT, {a, Arg::literal(1)})});
   if (takes && opcode == Alu::U2U)
     return e.alu(O::AND_INT, {a, Arg::literal(1)});
   if (takes && opcode == Alu::U2F) {
@@ -272,11 +274,13 @@ void Condition::emitKill(Emitter &emitter) const {
   emitter.metadata.kills = true;
 }
 
-bool isNativeArithmetic(Alu opcode) {
-  return getInstructionFor(opcode) ||
-         llvm::is_contained({Alu::FSat, Alu::FSub, Alu::FDot, Alu::INeg, Alu::UFindMsb,
-                             Alu::IFindMsb, Alu::UBitExtract, Alu::IBitExtract},
-                            opcode);
+bool isNativeArithmetic(Alu opcode, Generation generation) {
+  if (std::optional<O> instruction = getInstructionFor(opcode))
+    return getEncoding(*instruction, generation) >= 0;
+  if (llvm::is_contained({Alu::UFindMsb, Alu::IFindMsb, Alu::UBitExtract, Alu::IBitExtract},
+                         opcode))
+    return generation >= Generation::Evergreen;
+  return llvm::is_contained({Alu::FSat, Alu::FSub, Alu::FDot, Alu::INeg}, opcode);
 }
 
 void convertArithmetic(Emitter &emitter, nir::AluOp op) {

@@ -321,26 +321,29 @@ private:
       e.isUnsupported(op->getName().getStringRef() + " in this form is");
   }
 
-  void checkType(Type type) {
+  void checkType(Operation *op, Type type) {
     if (type == e.word || type.isF32() || isa<NoneType>(type))
       return;
     if (!nir::isNumeric(type))
       e.lacks(isa<nir::PointerType>(type) ? "pointers as values" : "descriptors as values");
     else if (unsigned width = nir::getWidth(type); width != 32 && width != 1)
       e.isUnsupported(Twine(width) + "-bit " + (nir::isFloat(type) ? "floats" : "integers") +
-                      " are");
+                      " in " + op->getName().getStringRef() + " are");
   }
 
   void convertOp(Operation *op) {
     if (isa<nir::ConstOp, nir::UndefOp, nir::VarOp, nir::DerefOp, nir::DescriptorOp>(op))
       return;
+    if (isa<nir::AtomicMemOp, nir::ImageAtomicOp>(op))
+      if (unsigned width = nir::getWidth(op->getResult(0).getType()); width != 32)
+        return e.lacks("atomic operations on " + Twine(width) + " bits");
     // The type of what is left over says more than its name.
     for (Type type : op->getResultTypes())
       if (nir::isNumeric(type) || op->getNumRegions())
-        checkType(type);
+        checkType(op, type);
     for (Type type : op->getOperandTypes())
       if (nir::isNumeric(type) || op->getNumRegions())
-        checkType(type);
+        checkType(op, type);
     if (e.hasFailed)
       return;
     if (isInstruction(op))

@@ -81,8 +81,11 @@ struct Condition {
   void emitKill(Emitter &emitter) const;
 };
 
+/// Reports the first thing that the shader needs of a later generation than its chip's.
+void requireFeatures(Emitter &emitter);
+
 /// Whether the opcode needs no lowering on 32-bit scalars.
-bool isNativeArithmetic(nir::Alu opcode);
+bool isNativeArithmetic(nir::Alu opcode, Generation generation);
 void convertArithmetic(Emitter &emitter, nir::AluOp op);
 
 /// Gives slots to the buffers, images and samplers that the shader uses.
@@ -127,6 +130,7 @@ private:
   Arg getPreloaded(uint32_t preload, unsigned channel);
   Arg getSystemValue(nir::SystemValue kind, unsigned component);
   uint32_t getParameter(uint32_t semantic, bool isFlat);
+  Arg getInterpolated(Varying wanted, unsigned channel);
   Arg loadFlat(uint32_t semantic, unsigned channel);
   std::array<Arg, 2> getBarycentrics(nir::LoadIoOp op);
   Arg interpolate(uint32_t semantic, unsigned channel, std::array<Arg, 2> pair);

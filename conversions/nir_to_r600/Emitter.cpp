@@ -2,23 +2,18 @@
 
 #include "tepui/conversions/nir_to_r600/Converter.h"
 #include "tepui/dialects/r600/Model.h"
+#include "tepui/transforms/r600/Patterns.h"
 
 using namespace mlir;
 
 namespace tepui::r600 {
 
 const Chip *getTarget(nir::ShaderOp shader) {
-  StringRef name = kDefaultChip;
-  for (Operation *op : {shader->getParentOp(), shader.getOperation()})
-    if (auto given = op ? op->getAttrOfType<StringAttr>(kChipName) : nullptr)
-      name = given;
+  StringRef name = getChipName(shader);
   const Chip *chip = findChip(name);
   nir::Stage stage = shader.getStage();
   if (!chip)
     emitError(shader.getLoc(), "there is no chip called '") << name << "'";
-  else if (chip->generation != Generation::Evergreen)
-    emitError(shader.getLoc(), "only Evergreen chips are supported, and ")
-        << chip->name << " is not one";
   else if (stage != nir::Stage::Vertex && stage != nir::Stage::Fragment &&
            stage != nir::Stage::Compute)
     emitError(shader.getLoc(), "the ")
@@ -46,6 +41,7 @@ Emitter::Emitter(nir::ShaderOp source, const Chip &chip)
   size_t ops = source.getBody()->getOperations().size();
   firstArgs.reserve(ops);
   args.reserve(2 * ops);
+  requireFeatures(*this);
 }
 
 Arg Emitter::get(Value value, unsigned component) const {

@@ -76,7 +76,24 @@ uint32_t Interface::getParameter(uint32_t semantic, bool isFlat) {
   return found - all.begin();
 }
 
+/// Before Evergreen, input i arrives interpolated in register i. A varying that is read in two ways
+/// is two inputs.
+Arg Interface::getInterpolated(Varying wanted, unsigned channel) {
+  std::vector<Varying> &all = emitter.metadata.varyings;
+  auto found = llvm::find_if(all, [&](const Varying &one) {
+    return one.semantic == wanted.semantic && one.flat == wanted.flat && one.at == wanted.at;
+  });
+  wanted.gpr = found - all.begin();
+  if (found == all.end())
+    all.push_back(wanted);
+  if (all.size() > kMaxLocations)
+    emitter.lacks("room for more than 32 varyings");
+  return getPreloaded(kAttributes + *wanted.gpr, channel);
+}
+
 Arg Interface::loadFlat(uint32_t semantic, unsigned channel) {
+  if (!emitter.chip.isEvergreenOrLater())
+    return getInterpolated({semantic, /*flat=*/true}, channel);
   Instruction load(AluOpcode::INTERP_LOAD_P0);
   load.mask = 1 << channel;
   return emitter.alu(load, {Source{Source::Parameter, uint8_t(channel), false, false,
@@ -106,14 +123,17 @@ Operation *Interface::fetchSamplePosition(Arg sample) {
   return emitter.create<FetchOp>(fetch, emitter.getWords(4), sample);
 }
 
+static Barycentric getMode(nir::LoadIoOp op) {
+  unsigned index = unsigned(op.getAt() == IoAt::Sample     ? Barycentric::PerspectiveSample
+                            : op.getAt() == IoAt::Centroid ? Barycentric::PerspectiveCentroid
+                                                           : Barycentric::PerspectiveCenter);
+  bool isLinear = nir::getVariable(op.getVar()).has(nir::VarFlags::NoPerspective);
+  return Barycentric(index + (isLinear ? unsigned(Barycentric::LinearSample) : 0));
+}
+
 std::array<Arg, 2> Interface::getBarycentrics(nir::LoadIoOp op) {
   IoAt at = op.getAt();
-  unsigned index = unsigned(at == IoAt::Sample     ? Barycentric::PerspectiveSample
-                            : at == IoAt::Centroid ? Barycentric::PerspectiveCentroid
-                                                   : Barycentric::PerspectiveCenter);
-  if (nir::getVariable(op.getVar()).has(nir::VarFlags::NoPerspective))
-    index += unsigned(Barycentric::LinearSample);
-  emitter.metadata.perSample |= at == IoAt::Sample;
+  unsigned index = unsigned(getMode(op));
   std::array<Arg, 2> pair = {getPreloaded(kPairs + index, 0), getPreloaded(kPairs + index, 1)};
   if (at != IoAt::AtOffset && at != IoAt::AtSample)
     return pair;
@@ -142,14 +162,17 @@ void Interface::load(nir::LoadIoOp op) {
   uint32_t semantic = getSemantic(emitter, var, op.getBase());
   bool isVertex = emitter.metadata.stage == ShaderStage::Vertex;
   std::array<Arg, 2> pair;
-  if (op.getAt() != IoAt::Direct)
+  bool isFlat = op.getAt() == IoAt::Direct;
+  emitter.metadata.perSample |= op.getAt() == IoAt::Sample;
+  if (!isFlat && emitter.chip.isEvergreenOrLater())
     pair = getBarycentrics(op);
   Args args;
   for (unsigned i = 0; i < nir::getNumComponents(op.getType()); ++i) {
     unsigned channel = op.getComponent() + i;
     args.push_back(isVertex        ? getPreloaded(kAttributes + op.getBase(), channel)
                    : pair[0].value ? interpolate(semantic, channel, pair)
-                                   : loadFlat(semantic, channel));
+                   : isFlat        ? loadFlat(semantic, channel)
+                                   : getInterpolated({semantic, false, {}, getMode(op)}, channel));
   }
   emitter.set(op, args);
 }
@@ -197,6 +220,8 @@ Arg Interface::getSystemValue(SystemValue kind, unsigned component) {
   case SystemValue::FrontFacing:
     return emitter.alu(AluOpcode::SETGT_DX10, {getPreloaded(kFace, 0), Arg::literal(0)});
   case SystemValue::PointCoord: {
+    if (!emitter.chip.isEvergreenOrLater())
+      return getInterpolated({kSemanticPointCoord}, component);
     uint32_t pair = kPairs + unsigned(Barycentric::PerspectiveCenter);
     return interpolate(kSemanticPointCoord, component,
                        {getPreloaded(pair, 0), getPreloaded(pair, 1)});
@@ -245,8 +270,14 @@ void Interface::placeInputs() {
   // Two pairs share a register.
   std::map<uint32_t, std::array<Value, 4>> registers;
   uint32_t pairs = 0, next = metadata.stage == ShaderStage::Vertex;
+  bool isInterpolated =
+      metadata.stage == ShaderStage::Fragment && !emitter.chip.isEvergreenOrLater();
+  if (isInterpolated)
+    next = metadata.varyings.size();
   for (auto &[preload, values] : preloads) {
-    if (preload < kPairs) {
+    if (isInterpolated && preload >= kAttributes) {
+      registers[preload - kAttributes] = values;
+    } else if (preload < kPairs) {
       registers[preload] = values;
     } else if (preload < kFragCoord) {
       metadata.barycentrics |= 1 << (preload - kPairs);

@@ -6,6 +6,7 @@
 #include "tepui/transforms/nir/ControlFlow.h"
 #include "tepui/transforms/nir/Driver.h"
 #include "tepui/transforms/nir/Lowerings.h"
+#include "tepui/transforms/r600/Emit.h"
 #include "tepui/transforms/r600/Passes.h"
 #include "tepui/transforms/r600/Patterns.h"
 
@@ -28,14 +29,46 @@ namespace {
 /// Selects are cheaper than an address register for arrays of up to this many elements.
 constexpr unsigned kMaxSelectedElements = 4;
 
-void populateLoweringPatterns(RewritePatternSet &patterns) {
+bool isPlain(Type type) {
+  if (auto record = dyn_cast<nir::StructType>(type))
+    return llvm::all_of(record.getMembers(), isPlain);
+  if (isa<nir::ArrayType, nir::MatrixType>(type))
+    return isPlain(nir::getElementType(type));
+  if (!nir::isNumeric(type))
+    return true;
+  nir::Shape shape = nir::getShape(type);
+  return (shape.width == 32 || shape.width == 1) && shape.count <= 4;
+}
+
+/// Whether the op, and what it is lowered to, has only values of up to four words or booleans.
+bool isPlainOp(Operation *op) {
+  if (auto var = dyn_cast<nir::VarOp>(op))
+    return (!var.getInit() && !var.has(nir::VarFlags::Zeroed)) || isPlain(var.getPointee());
+  if (auto copy = dyn_cast<nir::CopyOp>(op))
+    return !copy.getSize() &&
+           isPlain(cast<nir::PointerType>(copy.getTarget().getType()).getPointee());
+  return llvm::all_of(op->getResultTypes(),
+                      [](Type type) { return isa<Float32Type>(type) || isPlain(type); });
+}
+
+/// A narrow op is widened first, so that no step of its formula is rounded to a half.
+bool isWide(nir::AluOp op) {
+  return !isNarrow(nir::getShape(op.getType())) &&
+         !isNarrow(nir::getShape(op.getOperand(0).getType()));
+}
+
+void populateLoweringPatterns(RewritePatternSet &patterns, Generation generation, bool anyWidth) {
   nir::populateSimplifyPatterns(patterns);
   nir::populateScalarizePatterns(patterns);
-  SmallVector<Alu> missing = llvm::to_vector(llvm::make_filter_range(
-      nir::getLowerableAlu(), [](Alu opcode) { return !isNativeArithmetic(opcode); }));
+  SmallVector<Alu> missing = llvm::filter_to_vector(
+      nir::getLowerableAlu(), [&](Alu opcode) { return !isNativeArithmetic(opcode, generation); });
   // These two are only expanded for a rounding mode.
   missing.append({Alu::I2F, Alu::U2F});
-  nir::populateLowerAluPatterns(patterns, missing);
+  nir::populateLowerAluPatterns(patterns, missing, anyWidth ? isWide : nullptr);
+  if (anyWidth) {
+    populateSplit64BitPatterns(patterns);
+    populateWidenPatterns(patterns);
+  }
   nir::populateLowerIdivPatterns(patterns, /*constantsOnly=*/false);
   nir::populateLowerInitializersPatterns(
       patterns, {Mode::Function, Mode::Private, Mode::Output, Mode::Shared});
@@ -43,7 +76,6 @@ void populateLoweringPatterns(RewritePatternSet &patterns) {
   nir::populateLowerExplicitIoPatterns(patterns,
                                        {Mode::Ubo, Mode::Ssbo, Mode::PushConstant, Mode::Handle},
                                        nir::AddressFormat::Descriptor);
-  nir::populateSplitUnalignedPatterns(patterns, /*enough=*/4);
   nir::populateLowerSystemValuesPatterns(patterns,
                                          {SystemValue::InstanceIndex, SystemValue::GlobalId,
                                           SystemValue::LocalIndex, SystemValue::GlobalSize},
@@ -53,6 +85,7 @@ void populateLoweringPatterns(RewritePatternSet &patterns) {
   nir::populateLowerTexPatterns(patterns, tex);
 
   populateFlattenPatterns(patterns);
+  populateLowerDescriptorsPatterns(patterns);
   populateLowerTrigPatterns(patterns);
   populateLowerTexPatterns(patterns);
   populateLowerUboPatterns(patterns);
@@ -118,29 +151,13 @@ void placeInterface(nir::ShaderOp shader) {
 }
 
 struct LowerForR600 : impl::LowerForR600Base<LowerForR600> {
-  using Table = std::shared_ptr<const nir::PatternTable>;
-
-  LogicalResult initialize(MLIRContext *context) override {
-    auto makeTable = [&](function_ref<void(RewritePatternSet &)> populate) {
-      RewritePatternSet patterns(context);
-      populate(patterns);
-      return std::make_shared<nir::PatternTable>(std::move(patterns));
-    };
-    simplify = makeTable(nir::populateSimplifyPatterns);
-    select = makeTable([](RewritePatternSet &patterns) {
-      nir::populateLowerIndirectDerefsPatterns(patterns, {Mode::Function, Mode::Private},
-                                               kMaxSelectedElements);
-    });
-    lower = makeTable(populateLoweringPatterns);
-    return success();
-  }
-
   void runOnOperation() override {
     nir::ShaderOp shader = getOperation();
     if (shader.getStage() == nir::Stage::Kernel &&
         failed(kernels.run(shader, opencl::MemoryModel::Pool)))
       return signalPassFailure();
-    if (!getTarget(shader) || failed(nir::specialize(shader)) || failed(nir::inlineCalls(shader)))
+    const Chip *chip = getTarget(shader);
+    if (!chip || failed(nir::specialize(shader)) || failed(nir::inlineCalls(shader)))
       return signalPassFailure();
     // Outputs are exported once, at the one end.
     Survey survey(shader);
@@ -159,7 +176,18 @@ struct LowerForR600 : impl::LowerForR600Base<LowerForR600> {
     if (promoteVariables(shader) && failed(placeArrays(shader)))
       return signalPassFailure();
     findReadOnlyImages(shader);
-    nir::rewrite(shader, *lower);
+    nir::rewrite(shader, getLowerings(shader, chip->generation));
+  }
+
+  /// Few shaders have other widths, so the rest are not offered to the patterns for those. A
+  /// kernel may also have words that are not aligned.
+  nir::LazyPatterns &getLowerings(nir::ShaderOp shader, Generation generation) {
+    auto visit = [](Operation *op) { return WalkResult(success(isPlainOp(op))); };
+    bool anyWidth = opencl::wasKernel(shader) || shader.walk(visit).wasInterrupted();
+    auto populate = [=](RewritePatternSet &patterns) {
+      populateLoweringPatterns(patterns, generation, anyWidth);
+    };
+    return lowerings.try_emplace({generation, anyWidth}, populate).first->second;
   }
 
   /// Gives whether local variables are left.
@@ -171,22 +199,27 @@ struct LowerForR600 : impl::LowerForR600Base<LowerForR600> {
       Survey survey(shader);
       if (!survey.hasLocals && !survey.hasLoops)
         return false;
-      nir::rewrite(shader, *simplify);
+      nir::rewrite(shader, simplify);
       bool changed = survey.hasLoops && nir::unrollLoops(shader);
       if (changed && survey.hasLocals)
-        nir::rewrite(shader, *simplify);
+        nir::rewrite(shader, simplify);
       if (!survey.hasLocals || !(nir::varsToSsa(shader) || changed))
         break;
     }
     if (!Survey(shader).hasLocals)
       return false;
-    nir::rewrite(shader, *select);
+    nir::rewrite(shader, select);
     nir::varsToSsa(shader);
     return true;
   }
 
-  Table simplify, select, lower;
   opencl::KernelLowering kernels;
+  nir::LazyPatterns simplify{nir::populateSimplifyPatterns};
+  nir::LazyPatterns select{[](RewritePatternSet &patterns) {
+    nir::populateLowerIndirectDerefsPatterns(patterns, {Mode::Function, Mode::Private},
+                                             kMaxSelectedElements);
+  }};
+  std::map<std::pair<Generation, bool>, nir::LazyPatterns> lowerings;
 };
 
 struct ConvertNirToR600 : impl::ConvertNirToR600Base<ConvertNirToR600> {

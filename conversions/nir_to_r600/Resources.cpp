@@ -1,6 +1,7 @@
 // Gives slots to the buffers, images and samplers that a shader uses. See docs/r600-objects.md.
 
 #include "tepui/conversions/nir_to_r600/Converter.h"
+#include "tepui/transforms/r600/Emit.h"
 
 using namespace mlir;
 using tepui::nir::Dim;
@@ -36,8 +37,7 @@ static Binding describe(nir::VarOp var, nir::DescriptorOp descriptor) {
   binding.kind = getKind(descriptor);
   binding.set = var.getSet() == nir::kNone ? 0 : var.getSet();
   binding.binding = var.getBinding() == nir::kNone ? 0 : var.getBinding();
-  for (Type type = var.getPointee(); isa<nir::ArrayType>(type); type = nir::getElementType(type))
-    binding.count = llvm::SaturatingMultiply(binding.count, nir::getNumElements(type));
+  binding.count = countDescriptors(descriptor);
   auto image = dyn_cast<nir::ImageType>(descriptor.getType());
   if (image) {
     binding.shape = getShape(image.getDim());
@@ -106,7 +106,8 @@ void Resources::assignSlots() {
       binding.resource = binding.constantBuffer = take(buffers, binding.count);
     } else if (binding.kind == Binding::Sampler) {
       binding.sampler = take(samplers, binding.count);
-    } else if (binding.rat || (binding.returnResource && storageCount <= storage.size)) {
+    } else if (binding.rat || (binding.returnResource && storageCount <= storage.size &&
+                               emitter.chip.isEvergreenOrLater())) {
       uint32_t slot = take(storage, binding.count);
       binding.rat = targets + slot;
       binding.resource = kFirstStorageResource + slot;
@@ -147,15 +148,20 @@ void Resources::bind(Instruction &instruction, Value value, bool isRat) {
       first.value_or(0) + element.value_or(0);
   if (element)
     return;
-  // An index register holds one number for the whole wavefront.
   auto descriptor = value.getDefiningOp<nir::DescriptorOp>();
-  if (bitEnumContainsAny(descriptor.getAccess(), nir::Access::NonUniform))
-    emitter.lacks("non-uniform indexing of descriptors");
+  if (!fitsIndexRegister(descriptor, emitter.chip))
+    return emitter.isUnsupported("this index into descriptors without a lowering is");
+  instruction.indexed |= 1 << isSampler;
+  if (emitter.chip.generation == Generation::Cayman) {
+    Instruction load(AluOpcode::MOVA_INT);
+    load.indexed = 1 << isSampler;
+    emitter.create<AluOp>(load, {}, emitter.get(descriptor.getIndex()));
+    return;
+  }
   Operation *address =
       emitter.create<AluOp>(AluOpcode::MOVA_INT, emitter.state, emitter.get(descriptor.getIndex()));
   emitter.create<AluOp>(isSampler ? AluOpcode::SET_CF_IDX1 : AluOpcode::SET_CF_IDX0, {}, {},
                         address->getResults());
-  instruction.indexed |= 1 << isSampler;
 }
 
 static Arg readConstant(uint32_t buffer, uint32_t offset) {

@@ -190,7 +190,8 @@ bool tepui::nir::foldAlu(Alu opcode, AluFlags flags, ArrayRef<Value> args, Type 
   evaluate(opcode, flags, values, getShape(type), result);
   // What an exact op does with a subnormal depends on the shader's denormal mode.
   values.push_back({getShape(type), result});
-  return !bitEnumContainsAny(flags, AluFlags::Exact) || llvm::none_of(values, hasSubnormal);
+  return !bitEnumContainsAny(flags, AluFlags::Exact) || opcode == Alu::Bitcast ||
+         llvm::none_of(values, hasSubnormal);
 }
 
 OpFoldResult AluOp::fold(FoldAdaptor) {

@@ -55,7 +55,7 @@ static Accesses getAluAccesses(const Instruction &instruction) {
     return {0, 1 << kMemory | 1 << kExports};
   if (opcode == AluOpcode::GROUP_BARRIER)
     return {0, 1 << kMemory | 1 << kLocalShare};
-  if (opcode == AluOpcode::SET_CF_IDX0 || opcode == AluOpcode::SET_CF_IDX1)
+  if (opcode == AluOpcode::SET_CF_IDX0 || opcode == AluOpcode::SET_CF_IDX1 || instruction.indexed)
     return {0, 1 << kIndices};
   return {};
 }

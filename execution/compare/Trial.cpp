@@ -426,7 +426,8 @@ Outcome Subject::makePipeline(Pipeline &pipeline) {
 Outcome Subject::makeTrial(const TrialOptions &options, Trial &trial) const {
   Generator generator(module, options, trial);
   trial.draw.roundingNoise = options.nudge;
-  trial.draw.fineDerivatives = options.portable;
+  // A plain derivative may be either kind, and before Evergreen an R600 chip has only coarse ones.
+  trial.draw.fineDerivatives = options.portable || options.projectsCubes;
   TEPUI_TRY(generator.addResources());
   if (shader.stage == Stage::Compute) {
     generator.addDispatch();

@@ -60,7 +60,7 @@ Type Expressions::pickType() {
 }
 
 Value Expressions::withoutSubnormal(Value value) {
-  if (!nir::isFloat(value.getType()))
+  if (!nir::getScalarType(value.getType()).isF32())
     return value;
   Type words = nir::getVectorType(builder.getI32Type(), nir::getNumComponents(value.getType()));
   Value exponent =

@@ -19,8 +19,8 @@ class Expressions {
 public:
   Expressions(mlir::MLIRContext &context, Random &random);
 
-  /// Takes away the types of other widths than 1 and 32, and keeps subnormals from arithmetic.
-  void keepBasicTypes() { scalarTypes.resize(4), avoidsSubnormals = true; }
+  /// Keeps subnormal floats of 32 bits from arithmetic.
+  void avoidSubnormals() { avoidsSubnormals = true; }
 
   /// Adds a compute shader, and builds in it from then on.
   void startShader(mlir::ModuleOp module, int32_t groupSize);

@@ -451,7 +451,7 @@ void Generator::generate(ModuleOp module, bool isBasic) {
   usesSubgroups = random.oneIn(3) && !isBasic;
   startShader(module, groupSize);
   if (isBasic) {
-    keepBasicTypes();
+    avoidSubnormals();
     cast<nir::ShaderOp>(module.getBody()->back()).setFlags(nir::ShaderFlags::None);
   }
   declareMemory();

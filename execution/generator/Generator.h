@@ -17,7 +17,7 @@ constexpr uint32_t kRandomBufferBytes = 1 << 16;
 /// writes to them.
 mlir::OwningOpRef<mlir::ModuleOp> generateProgram(mlir::MLIRContext &context, uint64_t seed);
 
-/// The same, for a target that has only 32-bit types, no subgroups and no subnormal floats.
+/// The same, for a target that has no subgroups and no subnormal floats of 32 bits.
 mlir::OwningOpRef<mlir::ModuleOp> generateBasicProgram(mlir::MLIRContext &context, uint64_t seed);
 
 /// The same, but its work is in a function whose blocks form any graph, irreducible ones included.

@@ -17,15 +17,25 @@ uint32_t Wave::readConstant(const AluSource &source, const CfInstruction &cf, in
                   16 * (lock.line * kConstantsInLine + index) + 4 * source.channel);
 }
 
+void Wave::requireSettled(const Channel &channel, LaneMask lanes, bool isIndexed) {
+  for (const Write &write : recentWrites)
+    if (write.channel == &channel && write.lanes & lanes &&
+        (write.isIndexed || (isIndexed && machine.chip->is(Chip::EarlyIndexedRead))))
+      fail("an indexed register is read in the group after its write");
+}
+
 /// Beyond the declared registers, a read gives R0.
 void Wave::readRelative(const AluSource &source, const CfInstruction &cf, Channel &to) {
   for (unsigned lane : Lanes(active)) {
     uint32_t gpr = source.select + address.words[lane];
     const Channel &from = registers[gpr < metadata.gprs ? gpr : 0][source.channel];
-    if (source.lock())
+    if (source.lock()) {
       to.set(lane, readConstant(source, cf, address.words[lane]));
-    else // The source program may pick an element that it has not written.
-      to.set(lane, from.words[lane]);
+      continue;
+    }
+    requireSettled(from, laneBit(lane), /*isIndexed=*/true);
+    // The source program may pick an element that it has not written.
+    to.set(lane, from.words[lane]);
   }
   to.defined &= address.defined;
 }
@@ -34,6 +44,8 @@ void Wave::read(const AluSource &source, const AluGroup &group, const CfInstruct
                 Channel &to) {
   constexpr uint32_t kInline[] = {0, 0x3f800000, 1, ~0u, 0x3f000000};
   unsigned select = source.select;
+  if (select < kRegisters && !source.relative)
+    requireSettled(registers[select][source.channel], active, /*isIndexed=*/false);
   if (source.relative)
     readRelative(source, cf, to);
   else if (select < kRegisters)
@@ -111,20 +123,65 @@ bool Wave::computeAcrossSlots(const AluInstruction &alu, unsigned slot, Channel 
   return true;
 }
 
+/// To turns. Beyond pi, with a little slack, the result is not defined.
+static void convertRadians(Channel &angles) {
+  for (auto [lane, word] : llvm::enumerate(angles.words)) {
+    word = asWord(asFloat(word) * llvm::numbers::inv_pi / 2);
+    angles.defined &= ~(LaneMask(std::fabs(asFloat(word)) > 0.501) << lane);
+  }
+}
+
+/// A register can be filled field by field. These instructions never clear a bit for one that is
+/// set, so a bit is known if it is the same for unknown bits of all zeros and of all ones.
+static void followBits(AluOpcode opcode, const std::array<Channel, 3> &sources, LaneMask lanes,
+                       Channel &result) {
+  using O = AluOpcode;
+  bool isBitwise = opcode == O::AND_INT || opcode == O::OR_INT;
+  if (!isBitwise &&
+      !llvm::is_contained({O::MOV, O::LSHL_INT, O::LSHR_INT, O::ASHR_INT, O::BFE_UINT, O::BFE_INT},
+                          opcode))
+    return;
+  for (unsigned i = 1 + isBitwise; i < getInfo(opcode).sources; ++i)
+    lanes &= sources[i].defined;
+  result.knownBits = ~0u;
+  for (unsigned lane : Lanes(lanes)) {
+    auto compute = [&](uint32_t unknown) {
+      auto get = [&](unsigned i) {
+        uint32_t known = sources[i].getKnownBits(lane);
+        return (sources[i].words[lane] & known) | (unknown & ~known);
+      };
+      return *evaluate(opcode, get(0), get(1), get(2));
+    };
+    uint32_t unknown = compute(0) ^ compute(~0u);
+    (unknown ? result.partial : result.defined) |= laneBit(lane);
+    result.knownBits &= ~unknown;
+  }
+}
+
 void Wave::compute(const AluInstruction &alu, unsigned slot, Channel &result) {
   const AluInfo &info = getInfo(alu.opcode);
   const Sources &sources = operands[slot];
   result.defined = ~LaneMask(0);
+  result.partial = 0;
   if (info.is(AluInfo::LocalShare))
     return runLds(alu, sources);
   if (info.is(AluInfo::Interpolates))
     return interpolate(alu, slot, result);
-  if (alu.opcode == AluOpcode::SET_CF_IDX0 || alu.opcode == AluOpcode::SET_CF_IDX1) {
+  if (info.is(AluInfo::Double))
+    return computeDouble(alu, slot, result);
+  if (std::optional<unsigned> index = getIndexRegister(alu, *machine.chip)) {
     // A wave has one index, that of its first lane.
     unsigned lane = *Lanes(getVoters(active, helpers));
-    indices[alu.opcode == AluOpcode::SET_CF_IDX1] = address.words[lane];
+    indices[*index] = (info.sources ? sources[0] : address).words[lane];
     return;
   }
+  if (machine.chip->generation == Generation::R600 &&
+      (alu.opcode == AluOpcode::SIN || alu.opcode == AluOpcode::COS))
+    convertRadians(operands[slot][0]);
+  // The trans slot truncates, where the others round.
+  if (alu.opcode == AluOpcode::FLT_TO_INT && slot == kTransSlot)
+    for (uint32_t &word : operands[slot][0].words)
+      word = asWord(std::trunc(asFloat(word)));
   if (alu.opcode == AluOpcode::GROUP_BARRIER || computeAcrossSlots(alu, slot, result))
     return;
   if (!evaluate(alu.opcode, 0, 0, 0))
@@ -134,6 +191,8 @@ void Wave::compute(const AluInstruction &alu, unsigned slot, Channel &result) {
                                    sources[2].words[lane]);
   for (unsigned i = 0; i < info.sources; ++i)
     result.defined &= sources[i].defined;
+  if (active & ~result.defined)
+    followBits(alu.opcode, sources, active & ~result.defined, result);
   // A selection needs only the source that it picks.
   if (active & ~result.defined && stringifyEnum(alu.opcode).starts_with("CND"))
     for (unsigned lane : Lanes(active & sources[0].defined))
@@ -142,7 +201,7 @@ void Wave::compute(const AluInstruction &alu, unsigned slot, Channel &result) {
 }
 
 static void applyOutputModifiers(const AluInstruction &alu, Channel &result) {
-  if (alu.outputModifier == OutputModifier::None && !alu.clamp)
+  if ((alu.outputModifier == OutputModifier::None && !alu.clamp) || givesDouble(alu.opcode))
     return;
   for (uint32_t &word : result.words) {
     float value = asFloat(word) * std::array{1.0f, 2.0f, 4.0f, 0.5f}[unsigned(alu.outputModifier)];
@@ -171,13 +230,18 @@ void Wave::commit(const AluInstruction &alu, const Channel &result, LaneMask lan
       invocations[lane].helper = true;
     }
   }
+  auto write = [&](unsigned gpr, LaneMask writers) {
+    registers[gpr][alu.channel].assign(result, writers);
+    if (machine.chip->is(Chip::LateIndexedWrite))
+      recentWrites.push_back({&registers[gpr][alu.channel], writers, alu.relative});
+  };
   if (alu.writesRegister() && !alu.relative)
-    registers[alu.gpr][alu.channel].assign(result, lanes);
+    write(alu.gpr, lanes);
   if (alu.writesRegister() && alu.relative) {
     requireDefined(address, lanes, "the index of a register");
     for (unsigned lane : Lanes(lanes))
       if (uint32_t gpr = alu.gpr + address.words[lane]; gpr < metadata.gprs)
-        registers[gpr][alu.channel].assign(result, laneBit(lane));
+        write(gpr, laneBit(lane));
   }
 }
 
@@ -185,12 +249,14 @@ bool Wave::runGroup(const AluGroup &group, const CfInstruction &cf) {
   llvm::SmallVector<uint8_t, 5> slots = assignSlots(group, *machine.chip);
   std::array<bool, 2> pops = {};
   for (auto [alu, slot] : llvm::zip(group.instructions, slots)) {
+    running[slot] = &alu;
     for (auto [source, operand] : llvm::zip(alu.usedSources(), operands[slot])) {
       read(source, group, cf, operand);
       if (source.select == kPopQueueA || source.select == kPopQueueB)
         pops[source.select - kPopQueueA] = true;
     }
   }
+  recentWrites.clear();
   for (auto [queue, isPopped] : llvm::zip(queues, pops))
     if (isPopped)
       queue.pop_front();
@@ -206,7 +272,7 @@ bool Wave::runGroup(const AluGroup &group, const CfInstruction &cf) {
     hasBarrier |= alu.opcode == AluOpcode::GROUP_BARRIER;
   }
   for (auto [alu, slot] : llvm::zip(group.instructions, slots))
-    if (getInfo(alu.opcode).is(AluInfo::Address))
+    if (getInfo(alu.opcode).is(AluInfo::Address) && !getIndexRegister(alu, *machine.chip))
       address.assign(results[slot], enabled[unsigned(alu.predication)]);
   return hasBarrier;
 }

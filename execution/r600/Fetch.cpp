@@ -84,6 +84,9 @@ void Wave::fetchBuffer(const FetchInstruction &fetch, const Register &source, La
     setTexel(result, lane,
              texel.isInRange ? decodeTexel(texel.format, texel.bytes.data()) : Texel{});
   }
+  // Before Evergreen, the channels that a format lacks do not become 0 and 1.
+  for (unsigned i = getInfo(*format).channels(); i < 4 && !machine.chip->isEvergreenOrLater(); ++i)
+    result[i].defined = 0;
 }
 
 /// A cube's coordinates run from 1 to 2, and z is the face plus eight times the cube.
@@ -137,12 +140,14 @@ Lookup Wave::getLookup(const FetchInstruction &fetch, const Bound &image, const 
 }
 
 static Texel gatherTexels(const Bound &image, const Sampler &sampler, Lookup lookup,
-                          unsigned channel) {
+                          unsigned channel, const Chip &chip) {
   // The texture unit places the footprint of an integer format as for the nearest texel.
   if (getInfo(image.view.format(image.shape)).isInteger() && image.shape.kind != ImageShape::Cube)
     for (unsigned i = 0; i < 2; ++i)
       lookup.coordinates[i] += 0.5f / float(image.view.size(image.shape, 0)[i]);
   Texel texels = gather(image.view, sampler, lookup, channel);
+  if (chip.generation == Generation::Cayman)
+    return texels;
   return {texels[2], texels[0], texels[1], texels[3]};
 }
 
@@ -175,7 +180,9 @@ void Wave::fetchTexture(const FetchInstruction &fetch, const Register &source, L
     if (filters) {
       setTexel(result, lane, sample(view, sampler->view.sampler, lookup()));
     } else if (gathers) {
-      setTexel(result, lane, gatherTexels(*image, sampler->view.sampler, lookup(), fetch.modifier));
+      setTexel(
+          result, lane,
+          gatherTexels(*image, sampler->view.sampler, lookup(), fetch.modifier, *machine.chip));
     } else if (fetch.opcode == FetchOpcode::GET_LOD) {
       auto [level, lod] = queryLod(view, sampler->view.sampler, lookup());
       setTexel(result, lane, {asWord(lod), asWord(level)});
@@ -230,8 +237,8 @@ void Wave::runFetch(const FetchInstruction &fetch, LaneMask lanes) {
     return;
   case FetchOpcode::GET_GRADIENTS_H:
   case FetchOpcode::GET_GRADIENTS_V:
-    differentiate(source, opcode == FetchOpcode::GET_GRADIENTS_V ? 1 : 0, fetch.modifier != 0,
-                  lanes, result);
+    differentiate(source, opcode == FetchOpcode::GET_GRADIENTS_V ? 1 : 0,
+                  fetch.modifier || machine.environment->command.fineDerivatives, lanes, result);
     break;
   case FetchOpcode::VFETCH:
     fetchBuffer(fetch, source, lanes, result);

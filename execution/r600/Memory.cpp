@@ -52,6 +52,13 @@ static uint32_t updateWord(llvm::MutableArrayRef<uint8_t> memory, uint64_t addre
   return old;
 }
 
+/// A driver rounds a buffer up to words, so its last bytes can be written too.
+static void maskTail(llvm::MutableArrayRef<uint8_t> memory, uint64_t address, uint32_t mask,
+                     uint32_t bits) {
+  for (unsigned i = 0; i < 4 && address + i < memory.size(); ++i)
+    memory[address + i] = (memory[address + i] & ~(mask >> 8 * i)) | bits >> 8 * i;
+}
+
 void Wave::runLds(const AluInstruction &alu, const Sources &sources) {
   Bytes &memory = machine.localShare;
   Update update = findUpdate(stringifyEnum(alu.opcode));
@@ -103,6 +110,7 @@ void Wave::runGds(const FetchInstruction &fetch, const Register &source, LaneMas
 }
 
 /// The data register has the operand in x, the return address in y, and a second operand in w.
+/// Cayman takes the value to compare with from z.
 void Wave::runRat(const Export &output, LaneMask lanes) {
   const Bound *rat = lanes ? find(machine.rats, output.rat, output.ratIndex, "RAT") : nullptr;
   if (!rat)
@@ -136,13 +144,16 @@ void Wave::runRat(const Export &output, LaneMask lanes) {
       llvm::copy(texel, old.bytes.begin());
       returned.erase({output.rat, value[1]});
     }
-    if (opcode == RatOpcode::STORE_RAW) {
+    if (masks && !isTyped && !place) {
+      maskTail(rat->view.bytes, uint64_t(at[0]) * 4, value[3], value[0]);
+    } else if (opcode == RatOpcode::STORE_RAW) {
       for (unsigned i : Lanes(output.mask))
         storeBytes(rat->view.bytes, 4 * (uint64_t(at[0]) + i), value[i]);
     } else if (isStore && place) {
       encodeTexel(format, value, place);
     } else if (!isStore) {
-      updateWord(texel, 0, update, value[masks ? 3 : 0], value[masks ? 0 : 3]);
+      unsigned second = masks ? 0 : machine.chip->generation == Generation::Cayman ? 2 : 3;
+      updateWord(texel, 0, update, value[masks ? 3 : 0], value[second]);
     }
   }
 }
@@ -157,19 +168,28 @@ Register *Wave::findScratch(unsigned base, unsigned size, const Channel *index, 
   return nullptr;
 }
 
-void Wave::writeScratch(const Export &output, LaneMask lanes) {
+void Wave::accessScratch(const Export &output, LaneMask lanes) {
   if (output.elementSize != 3)
     return failUnsupported("scratch elements of fewer than four words");
   const Channel *index = output.isIndexed() ? &registers[output.indexGpr][0] : nullptr;
-  bool acknowledges = output.mark && output.type >= Export::WriteAck;
+  // Only Evergreen marks writes. R600 needs no acknowledgement, since it reads the same way.
+  bool isOrdered = machine.chip->generation == Generation::R600;
+  bool acknowledges =
+      (output.mark || !machine.chip->isEvergreenOrLater()) && output.type >= Export::WriteAck;
   for (unsigned lane : Lanes(lanes)) {
     for (unsigned i = 0; i <= output.burst; ++i) {
       Register *element = findScratch(output.arrayBase + i, output.arraySize, index, lane);
       if (!element)
         continue;
-      for (unsigned channel : Lanes(output.mask))
-        (*element)[channel].assign(registers[output.gpr + i][channel], laneBit(lane));
-      (acknowledges ? scratchInFlight : scratchUnacknowledged)[element] |= laneBit(lane);
+      for (unsigned channel : Lanes(output.mask)) {
+        Channel &stored = (*element)[channel], &gpr = registers[output.gpr + i][channel];
+        if (output.isRead(*machine.chip))
+          gpr.set(lane, stored.words[lane], index || stored.defined & laneBit(lane));
+        else
+          stored.assign(gpr, laneBit(lane));
+      }
+      if (!isOrdered)
+        (acknowledges ? scratchInFlight : scratchUnacknowledged)[element] |= laneBit(lane);
     }
   }
 }

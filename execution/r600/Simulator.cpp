@@ -74,9 +74,8 @@ Outcome Runner::load(llvm::StringRef file, Stage stage, uint64_t stepLimit) {
   machine.chip = findChip(metadata.chip);
   if (Stage(metadata.stage) != stage)
     return Outcome::fail("the object is of another stage");
-  if (machine.chip->generation != Generation::Evergreen ||
-      (stage != Stage::Vertex && stage < Stage::Fragment))
-    return Outcome::skip("the simulator runs Evergreen's vertex, fragment and compute shaders");
+  if (stage != Stage::Vertex && stage < Stage::Fragment)
+    return Outcome::skip("the simulator runs vertex, fragment and compute shaders");
   if (llvm::Error error = decode(object.code, *machine.chip).moveInto(machine.program))
     return Outcome::fail(toString(std::move(error)));
   if (llvm::Error error = check(machine.program, metadata))
@@ -114,6 +113,14 @@ void Runner::bind(const Binding &binding, uint32_t element) {
   place(machine.resources, binding.returnResource);
 }
 
+static uint32_t describeBuffer(const Bound &buffer, DriverConstant::Kind kind) {
+  if (buffer.binding->kind != Binding::TexelBuffer)
+    return buffer.view.bytes.size();
+  const auto &format = getInfo(buffer.view.texelFormat);
+  return kind == DriverConstant::BufferSize ? buffer.view.bytes.size() / format.bytes()
+                                            : format.channels();
+}
+
 llvm::SmallVector<uint32_t> Runner::getWords(const DriverConstant &constant) {
   const Draw *draw = machine.environment->draw;
   const Dispatch *dispatch = machine.environment->dispatch;
@@ -130,6 +137,11 @@ llvm::SmallVector<uint32_t> Runner::getWords(const DriverConstant &constant) {
     auto found = machine.resources.find(constant.resource);
     const Image *image = found == machine.resources.end() ? nullptr : found->second.view.image;
     return {image ? image->layers / 6 : 0};
+  }
+  case DriverConstant::BufferSize:
+  case DriverConstant::BufferChannels: {
+    auto found = machine.resources.find(constant.resource);
+    return {found == machine.resources.end() ? 0 : describeBuffer(found->second, constant.kind)};
   }
   case DriverConstant::SamplePositions:
     return {asWord(0.5), asWord(0.5), 0, 0};
@@ -160,7 +172,7 @@ void Runner::begin(Environment &environment) {
 }
 
 Outcome Runner::run(llvm::MutableArrayRef<Invocation> group) {
-  machine.localShare.assign(machine.metadata.ldsBytes, kUnwrittenByte);
+  machine.localShare.assign(llvm::alignTo(machine.metadata.ldsBytes, 4), kUnwrittenByte);
   machine.wavesStarted = 0;
   if (runWaves(waves, machine, group))
     return Outcome::pass();

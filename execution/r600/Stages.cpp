@@ -2,6 +2,8 @@
 
 #include "tepui/execution/r600/Wave.h"
 
+#include "llvm/Support/SaveAndRestore.h"
+
 namespace tepui::execution::simulator {
 
 /// Where a record has a channel of a varying, if it has it.
@@ -39,19 +41,21 @@ void Wave::loadInputs() {
   }
 }
 
+/// Barycentrics make a difference only where `mixParameter` says so.
+static auto getWeights(Invocation &fragment, Barycentric at) {
+  llvm::SaveAndRestore unchanged(fragment.primitive->varies);
+  return fragment.barycentrics(at >= Barycentric::LinearSample ? Interpolation::Linear
+                                                               : Interpolation::Perspective);
+}
+
 void Wave::loadFragmentInputs() {
   for (auto [lane, fragment] : llvm::enumerate(invocations)) {
-    // Barycentrics make a difference only where `interpolate` says so.
-    bool varied = fragment.primitive->varies;
     unsigned word = 0;
     for (unsigned pair : Lanes(metadata.barycentrics % 64)) {
-      bool isLinear = pair >= unsigned(Barycentric::LinearSample);
-      auto weights =
-          fragment.barycentrics(isLinear ? Interpolation::Linear : Interpolation::Perspective);
+      auto weights = getWeights(fragment, Barycentric(pair));
       for (unsigned vertex = 1; vertex < 3; ++vertex, ++word)
         registers[word / 4][word % 4].set(lane, asWord(weights[vertex]));
     }
-    fragment.primitive->varies = varied;
     auto load = [&, lane = lane](std::optional<uint32_t> gpr, unsigned channel, uint32_t value) {
       registers[*gpr % kRegisters][channel].set(lane, value);
     };
@@ -65,6 +69,9 @@ void Wave::loadFragmentInputs() {
     }
     if (metadata.sampleGpr)
       load(metadata.sampleGpr, 3, 0);
+    for (auto [index, varying] : llvm::enumerate(metadata.varyings))
+      for (unsigned i = 0; i < 4 && varying.gpr; ++i)
+        load(varying.gpr, i, loadInterpolated(index, i, lane));
   }
 }
 
@@ -94,6 +101,24 @@ uint32_t Wave::readParameter(unsigned parameter, unsigned channel, unsigned vert
               : 0;
 }
 
+/// The weights are those of the second and the third vertex.
+uint32_t Wave::mixParameter(unsigned parameter, unsigned channel, unsigned lane, float second,
+                            float third) {
+  auto at = [&](unsigned vertex) { return readParameter(parameter, channel, vertex, lane); };
+  uint32_t first = at(0);
+  if (first == at(1) && first == at(2))
+    return first;
+  invocations[lane].noteVarying();
+  double origin = asFloat(first);
+  return asWord(origin + second * (asFloat(at(1)) - origin) + third * (asFloat(at(2)) - origin));
+}
+
+/// Before Evergreen, inputs are interpolated before the shader starts.
+uint32_t Wave::loadInterpolated(unsigned parameter, unsigned channel, unsigned lane) {
+  auto weights = getWeights(invocations[lane], metadata.varyings[parameter].at);
+  return mixParameter(parameter, channel, lane, weights[1], weights[2]);
+}
+
 /// Of each pair of slots, the even one brings the weight of the third vertex and the odd one that
 /// of the second. Only the slots that the opcode names have a result.
 void Wave::interpolate(const AluInstruction &alu, unsigned slot, Channel &result) {
@@ -105,19 +130,11 @@ void Wave::interpolate(const AluInstruction &alu, unsigned slot, Channel &result
   const Channel &second = operands[slot | 1][0], &third = operands[slot & 2][0];
   if (!isFlat)
     result.defined = channels.contains("XYZW"[slot]) ? second.defined & third.defined : 0;
-  for (unsigned lane : Lanes(active & result.defined)) {
-    auto at = [&](unsigned vertex) {
-      return readParameter(parameter.select - kParameter0, isFlat ? parameter.channel : slot,
-                           vertex, lane);
-    };
-    uint32_t first = result.words[lane] = at(0);
-    if (isFlat || (first == at(1) && first == at(2)))
-      continue;
-    invocations[lane].noteVarying();
-    double origin = asFloat(first);
-    result.words[lane] = asWord(origin + asFloat(second.words[lane]) * (asFloat(at(1)) - origin) +
-                                asFloat(third.words[lane]) * (asFloat(at(2)) - origin));
-  }
+  unsigned index = parameter.select - kParameter0;
+  for (unsigned lane : Lanes(active & result.defined))
+    result.words[lane] = isFlat ? readParameter(index, parameter.channel, 0, lane)
+                                : mixParameter(index, slot, lane, asFloat(second.words[lane]),
+                                               asFloat(third.words[lane]));
 }
 
 std::optional<uint32_t> Wave::findOutputWord(Export::Type type, unsigned index,

@@ -46,7 +46,7 @@ void Wave::start(llvm::MutableArrayRef<Invocation> group) {
   for (std::vector<Register> *file : {&registers, &scratch})
     for (Register &gpr : *file)
       for (Channel &channel : gpr)
-        channel.defined = 0;
+        channel.defined = channel.partial = 0;
   stack.clear();
   indices = {};
   queues[0].clear();
@@ -86,9 +86,10 @@ void Wave::leaveIteration(LaneMask lanes, bool breaks) {
 }
 
 void Wave::finishAluClause(const CfInstruction &cf) {
+  recentWrites.clear();
   for (unsigned gpr = kFirstClauseTemporary; gpr < kRegisters; ++gpr)
     for (Channel &channel : registers[gpr])
-      channel.defined = 0;
+      channel.defined = channel.partial = 0;
   if (cf.opcode == CfOpcode::ALU_BREAK || cf.opcode == CfOpcode::ALU_CONTINUE)
     leaveIteration(active & ~nextActive, cf.opcode == CfOpcode::ALU_BREAK);
   active = nextActive;
@@ -109,6 +110,7 @@ void Wave::runCf(const CfInstruction &cf) {
     return failUnsupported("conditions on constants, or the loop index");
   switch (cf.opcode) {
   case CfOpcode::NOP:
+  case CfOpcode::END:
     return;
   case CfOpcode::CALL_FS:
     return fetchAttributes();
@@ -141,6 +143,7 @@ void Wave::runCf(const CfInstruction &cf) {
   case CfOpcode::VTX_ACK:
   case CfOpcode::TEX:
   case CfOpcode::VTX:
+  case CfOpcode::VTX_TC:
   case CfOpcode::GDS:
     for (const FetchInstruction &fetch : cf.fetches)
       if (active)
@@ -152,7 +155,7 @@ void Wave::runCf(const CfInstruction &cf) {
   case CfOpcode::EXPORT_DONE:
     return runExport(cf.output);
   case CfOpcode::MEM_SCRATCH:
-    return writeScratch(cf.output, getLanes(cf));
+    return accessScratch(cf.output, getLanes(cf));
   case CfOpcode::MEM_RAT:
   case CfOpcode::MEM_RAT_CACHELESS:
     return runRat(cf.output, getLanes(cf));

@@ -27,11 +27,20 @@ struct Channel {
     for (unsigned lane : Lanes(lanes))
       words[lane] = other.words[lane];
     defined = (defined & ~lanes) | (other.defined & lanes);
+    partial &= ~lanes;
+    if (other.partial & lanes)
+      partial = other.partial & lanes, knownBits = other.knownBits;
+  }
+  uint32_t getKnownBits(unsigned lane) const {
+    return defined & laneBit(lane) ? ~0u : partial & laneBit(lane) ? knownBits : 0;
   }
 
   std::array<uint32_t, kMaxWaveSize> words = {};
   /// The other lanes have what was never written, or was computed from that.
   LaneMask defined = 0;
+  /// Some of those others have these bits all the same.
+  LaneMask partial = 0;
+  uint32_t knownBits = 0;
 };
 using Register = std::array<Channel, 4>;
 
@@ -68,6 +77,8 @@ uint32_t loadWord(llvm::ArrayRef<uint8_t> memory, uint64_t address);
 /// The result of an instruction that depends on its own sources alone, if this is one.
 std::optional<uint32_t> evaluate(AluOpcode opcode, uint32_t a, uint32_t b, uint32_t c);
 
+bool givesDouble(AluOpcode opcode);
+
 class Wave {
 public:
   explicit Wave(Machine &machine) : machine(machine), metadata(machine.metadata) {}
@@ -80,6 +91,11 @@ private:
     LaneMask entered = 0;
     bool isLoop = false;
     LaneMask broken = 0, continued = 0;
+  };
+  struct Write {
+    const Channel *channel;
+    LaneMask lanes;
+    bool isIndexed;
   };
   struct Returned {
     std::array<uint8_t, kMaxTexelBytes> bytes = {};
@@ -105,6 +121,7 @@ private:
 
   // Alu.cpp
   void read(const AluSource &source, const AluGroup &group, const CfInstruction &cf, Channel &to);
+  void requireSettled(const Channel &channel, LaneMask lanes, bool isIndexed);
   void readRelative(const AluSource &source, const CfInstruction &cf, Channel &to);
   uint32_t readConstant(const AluSource &source, const CfInstruction &cf, int32_t offset);
   bool computeAcrossSlots(const AluInstruction &alu, unsigned slot, Channel &result);
@@ -112,6 +129,9 @@ private:
   void commit(const AluInstruction &alu, const Channel &result, LaneMask lanes);
   /// Returns whether it has a barrier.
   bool runGroup(const AluGroup &group, const CfInstruction &cf);
+
+  // Doubles.cpp
+  void computeDouble(const AluInstruction &alu, unsigned slot, Channel &result);
 
   // Fetch.cpp
   void runFetch(const FetchInstruction &fetch, LaneMask lanes);
@@ -128,7 +148,7 @@ private:
               Register &result);
   void runRat(const Export &output, LaneMask lanes);
   Register *findScratch(unsigned base, unsigned size, const Channel *index, unsigned lane);
-  void writeScratch(const Export &output, LaneMask lanes);
+  void accessScratch(const Export &output, LaneMask lanes);
   void readScratch(const FetchInstruction &fetch, const Register &source, LaneMask lanes,
                    Register &result);
   void acknowledge();
@@ -139,6 +159,9 @@ private:
   void fetchAttributes();
   uint32_t readParameter(unsigned parameter, unsigned channel, unsigned vertex,
                          unsigned lane) const;
+  uint32_t mixParameter(unsigned parameter, unsigned channel, unsigned lane, float second,
+                        float third);
+  uint32_t loadInterpolated(unsigned parameter, unsigned channel, unsigned lane);
   void interpolate(const AluInstruction &alu, unsigned slot, Channel &result);
   std::optional<uint32_t> findOutputWord(Export::Type type, unsigned index, unsigned channel) const;
   void runExport(const Export &output);
@@ -157,9 +180,12 @@ private:
   LaneMask nextActive = 0;
   std::vector<Frame> stack;
 
-  /// These three are by slot, for the group that is running.
+  /// These four are by slot, for the group that is running.
+  std::array<const AluInstruction *, 5> running = {};
   std::array<Sources, 5> operands;
   std::array<Channel, 5> results, previous;
+  /// Those of the group before, on a chip that may not have them ready.
+  std::vector<Write> recentWrites;
   Channel address;
   std::array<std::optional<uint32_t>, 2> indices;
   std::array<std::deque<Channel>, 2> queues;

@@ -21,9 +21,12 @@ static void checkFetchClause(const CfInstruction &cf, const Metadata &metadata, 
   for (const FetchInstruction &fetch : cf.fetches) {
     FetchForm form = getInfo(fetch.opcode).form;
     bool isTextureClause = cf.opcode == CfOpcode::TEX || cf.opcode == CfOpcode::TEX_ACK;
-    bool fits = form == FetchForm::Gds       ? cf.opcode == CfOpcode::GDS
-                : form == FetchForm::Texture ? isTextureClause
-                                             : cf.opcode != CfOpcode::GDS;
+    bool fits = form == FetchForm::Gds ? cf.opcode == CfOpcode::GDS
+                : form == FetchForm::Texture
+                    ? isTextureClause
+                    : cf.opcode != CfOpcode::GDS && (!isTextureClause || chip.isEvergreenOrLater());
+    findings.require(!fetch.modifier || chip.isEvergreenOrLater(),
+                     chip.name + " has no modifiers of fetches");
     findings.require(fits, stringifyEnum(fetch.opcode) + " cannot be in a " +
                                stringifyEnum(cf.opcode) + " clause");
     for (uint8_t channel : fetch.usedSourceSwizzle()) {
@@ -111,7 +114,7 @@ Error check(const Program &program, const Metadata &metadata) {
   checkExports(program, metadata, findings);
   Successors successors = checkControlFlow(program, metadata, chip, findings);
   if (findings.first.empty())
-    checkValues(program, successors, chip, findings);
+    checkValues(program, successors, metadata, chip, findings);
   return findings.first.empty() ? Error::success() : createStringError(findings.first);
 }
 

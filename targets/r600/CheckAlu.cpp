@@ -150,6 +150,7 @@ void ClauseChecker::checkGroup(const AluGroup &group) {
   }
   SmallSet<unsigned, 5> written;
   unsigned once = 0;
+  bool loadsAddress = false;
   for (auto [slot, alu] : enumerate(slots)) {
     if (!alu)
       continue;
@@ -174,9 +175,11 @@ void ClauseChecker::checkGroup(const AluGroup &group) {
     findings.require(!(once & unit) || info.is(AluInfo::Double),
                      "a group has one predicate, address or local data share instruction at most");
     once |= unit;
+    loadsAddress |= info.is(AluInfo::Address) && !getIndexRegister(*alu, chip);
+    findings.require(!info.is(AluInfo::Double) || metadata.usesDoubles, "doubles are not declared");
     findings.require(!info.is(AluInfo::Kill) || metadata.kills, "a kill is not declared");
   }
-  hasAddress |= once & AluInfo::Address;
+  hasAddress |= loadsAddress;
   checkReadPorts();
   trackQueues();
 }

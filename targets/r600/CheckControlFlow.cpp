@@ -22,6 +22,10 @@ struct Frame {
 struct FlowChecker {
   void visit(uint32_t index);
   void push(std::optional<uint32_t> loop);
+  void checkPushBefore();
+  unsigned countLoops() const {
+    return count_if(stack, [](const Frame &frame) { return frame.loop; });
+  }
   void pop(uint32_t index, unsigned count);
   void flip(uint32_t index);
   void leaveLoop(uint32_t index, bool breaks);
@@ -40,10 +44,18 @@ struct FlowChecker {
 
 void FlowChecker::push(std::optional<uint32_t> loop) {
   stack.push_back({loop});
-  unsigned loops = count_if(stack, [](const Frame &frame) { return frame.loop; });
+  unsigned loops = countLoops();
   unsigned entries = chip.stackEntries(loops, stack.size() - loops);
   findings.require(entries <= metadata.stackEntries,
                    "the stack overflows: it needs " + Twine(entries) + " entries");
+}
+
+void FlowChecker::checkPushBefore() {
+  unsigned size = chip.loopStackElements(), used = (stack.size() - countLoops()) % size;
+  findings.require(!chip.is(Chip::PushFailsAtEdge) || (used != 0 && used != size - 1),
+                   "ALU_PUSH_BEFORE fails at the edge of a stack entry");
+  findings.require(chip.generation != Generation::Cayman || countLoops() < 2,
+                   "ALU_PUSH_BEFORE fails in a nested loop");
 }
 
 void FlowChecker::pop(uint32_t index, unsigned count) {
@@ -82,6 +94,8 @@ void FlowChecker::visit(uint32_t index) {
   depths.push_back(stack.size());
   if (opcode == CfOpcode::ALU_PUSH_BEFORE || opcode == CfOpcode::PUSH)
     push(std::nullopt);
+  if (opcode == CfOpcode::ALU_PUSH_BEFORE)
+    checkPushBefore();
   if (opcode == CfOpcode::ALU_BREAK || opcode == CfOpcode::ALU_CONTINUE)
     return leaveLoop(index, opcode == CfOpcode::ALU_BREAK);
   for (const AluGroup &group : cf.groups)

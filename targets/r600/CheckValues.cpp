@@ -1,6 +1,6 @@
 // Follows values through registers, moves and spills, as the checker of regalloc2 does: each place
 // has the set of values that it holds on every path, and each operand must find its own there.
-// Indexed accesses are not followed.
+// An indexed access may reach any declared register from its base on.
 
 #include "tepui/targets/r600/Checks.h"
 #include "tepui/targets/r600/Encoding.h"
@@ -15,9 +15,10 @@ namespace tepui::r600 {
 namespace {
 
 using Names = SmallVector<ValueId, 2>;
-/// The channels of the registers, the five results of the previous group, then the scratch words.
+/// The channels of the registers, the five results of the previous group, the address register,
+/// then the scratch words.
 using State = DenseMap<unsigned, Names>;
-constexpr unsigned kPrevious = 4 * kRegisters, kScratch = kPrevious + 8;
+constexpr unsigned kPrevious = 4 * kRegisters, kAddress = kPrevious + 5, kScratch = kAddress + 1;
 
 struct Follower {
   void run(const CfInstruction &cf, size_t index);
@@ -35,7 +36,10 @@ struct Follower {
       state[place] = std::move(names);
   }
 
+  void writeIndexed(const AluInstruction &alu, const Names &names);
+
   const Chip &chip;
+  unsigned gprs;
   Findings &findings;
   State state;
 };
@@ -47,9 +51,19 @@ Names Follower::read(unsigned place, ValueId value) {
   if (value && !is_contained(names, value))
     findings.require(false,
                      (place < kPrevious ? "R" + std::to_string(place / 4) + "." + "xyzw"[place % 4]
-                                        : "PV or PS") +
+                      : place == kAddress ? "the address register"
+                                          : "PV or PS") +
                          " does not hold value " + Twine(value) + " on every path");
   return names;
+}
+
+/// Each register keeps the names that it has whether it is written or not.
+void Follower::writeIndexed(const AluInstruction &alu, const Names &names) {
+  for (unsigned gpr = alu.gpr; gpr < gprs; ++gpr) {
+    Names kept = state.lookup(4 * gpr + alu.channel);
+    erase_if(kept, [&](ValueId value) { return !is_contained(names, value); });
+    write(4 * gpr + alu.channel, kept);
+  }
 }
 
 void Follower::runGroup(const AluGroup &group) {
@@ -60,6 +74,8 @@ void Follower::runGroup(const AluGroup &group) {
       unsigned place = source.select == kPreviousScalar   ? kPrevious + kTransSlot
                        : source.select == kPreviousVector ? kPrevious + source.channel
                                                           : 4 * source.select + source.channel;
+      for (unsigned gpr = source.select; source.relative && gpr < gprs; ++gpr)
+        read(4 * gpr + source.channel, source.value);
       if (source.relative || (source.select >= kRegisters && source.select != kPreviousScalar &&
                               source.select != kPreviousVector))
         continue;
@@ -68,12 +84,17 @@ void Follower::runGroup(const AluGroup &group) {
           alu.outputModifier == OutputModifier::None)
         results[slot] = std::move(names);
     }
+    read(kAddress, alu.address);
     if (alu.value)
       results[slot].push_back(alu.value);
   }
   for (auto [alu, slot] : zip(group.instructions, slots)) {
     if (alu.writesRegister() && !alu.relative)
       write(4 * alu.gpr + alu.channel, results[slot]);
+    else if (alu.writesRegister())
+      writeIndexed(alu, results[slot]);
+    if (getInfo(alu.opcode).is(AluInfo::Address) && !getIndexRegister(alu, chip))
+      write(kAddress, results[slot]);
     if (slot && getInfo(alu.opcode).is(AluInfo::Reduces))
       append_range(results[0], results[slot]);
   }
@@ -101,6 +122,15 @@ void Follower::runExport(const CfInstruction &cf, CfForm form) {
   for (auto [i, value] : enumerate(output.indexValues))
     read(4 * output.indexGpr + i, value);
   Swizzle channels = output.channels(form);
+  if (cf.opcode == CfOpcode::MEM_SCRATCH && output.isRead(chip)) {
+    for (auto [channel, value] : zip(channels, output.values))
+      if (channel < 4)
+        write(4 * output.gpr + channel,
+              output.isIndexed() ? Names()
+                                 : state.lookup(kScratch + 4 * output.arrayBase + channel),
+              value);
+    return;
+  }
   for (auto [channel, value] : zip(channels, output.values)) {
     for (unsigned i = 0; i <= output.burst && channel < 4; ++i) {
       Names names = read(4 * (output.gpr + i) + channel, i ? 0 : value);
@@ -158,9 +188,9 @@ static bool meet(std::optional<State> &state, const State &other) {
   return changed;
 }
 
-void checkValues(const Program &program, const Successors &successors, const Chip &chip,
-                 Findings &findings) {
-  Follower start{chip, findings, State()};
+void checkValues(const Program &program, const Successors &successors, const Metadata &metadata,
+                 const Chip &chip, Findings &findings) {
+  Follower start{chip, metadata.gprs, findings, State()};
   for (auto [gpr, values] : enumerate(program.inputs))
     for (auto [channel, value] : enumerate(values))
       start.write(4 * gpr + channel, {}, value);
@@ -169,7 +199,7 @@ void checkValues(const Program &program, const Successors &successors, const Chi
   before.front() = std::move(start.state);
   for (std::set<uint32_t> work = {0}; !work.empty() && findings.first.empty();) {
     uint32_t index = work.extract(work.begin()).value();
-    Follower follower{chip, findings, *before[index]};
+    Follower follower{chip, metadata.gprs, findings, *before[index]};
     follower.run(program.instructions[index], index);
     for (uint32_t next : successors[index])
       if (next < before.size() && meet(before[next], follower.state))

@@ -12,6 +12,9 @@ using namespace mlir;
 namespace tepui::r600 {
 namespace {
 
+/// The one name of whatever is in the register arrays.
+constexpr ValueId kArrayElement = ~0u;
+
 class Exporter {
 public:
   Exporter(ShaderOp shader, bool namesValues)
@@ -25,6 +28,11 @@ public:
     if (metadata.stage == ShaderStage::Vertex && metadata.role != Role::Copy) {
       add(CfOpcode::CALL_FS);
       metadata.stackEntries = 1;
+    }
+    if (namesValues && firstArray < metadata.gprs) {
+      program.inputs.resize(firstArray);
+      program.inputs.resize(metadata.gprs,
+                            {kArrayElement, kArrayElement, kArrayElement, kArrayElement});
     }
     exportBlock(*shader.getBody());
     unsigned done = 0;
@@ -119,6 +127,7 @@ private:
     }
     case Source::Array:
       source.select = firstArray + arg.bits, source.relative = isRelative;
+      source.value = namesValues ? kArrayElement : 0;
       break;
     default:
       source.select = arg.kind == Source::Parameter ? kParameter0 + arg.bits
@@ -129,6 +138,14 @@ private:
     return source;
   }
 
+  void nameAddress(AluOp op, AluInstruction &alu) {
+    if (alu.opcode == AluOpcode::MOVA_INT && op.getNumResults())
+      alu.value = getName(op.getResult(0));
+    for (Value state : getWith(op))
+      if (getInstruction(state.getDefiningOp()).getAlu() == AluOpcode::MOVA_INT)
+        alu.address = getName(state);
+  }
+
   void exportAlu(AluOp op) {
     const Instruction &instruction = op.getInstruction();
     if ((isIncomplete |= instruction.slot > kTrans || code.empty() || code.back().groups.empty()))
@@ -137,6 +154,7 @@ private:
     AluGroup &group = code.back().groups.back();
     Args args = getArgs(op);
     bool isRelative = !getWith(op).empty();
+    metadata.usesDoubles |= info.is(AluInfo::Double);
     unsigned lanes = countLanes(instruction), width = lanes;
     if (!chip.hasTransSlot() && lanes == 1)
       width = llvm::popcount(getSlotMask(instruction, chip, instruction.places[0].channel & 3));
@@ -166,7 +184,10 @@ private:
       if (instruction.toArray) {
         alu.gpr = firstArray + instruction.base, alu.channel = getNthBit(instruction.mask, 0);
         alu.write = true, alu.relative = isRelative;
+        alu.value = namesValues ? kArrayElement : 0;
       }
+      if (namesValues)
+        nameAddress(op, alu);
       // On Cayman, the register of MOVA_INT names an index register.
       if (instruction.indexed)
         alu.gpr = kFirstIndexRegister + instruction.indexed - 1;
@@ -227,10 +248,38 @@ private:
     return fetch;
   }
 
+  /// From Evergreen on, a texture clause can read buffers too.
+  CfOpcode getClause(FetchOpcode opcode) const {
+    FetchForm form = getInfo(opcode).form;
+    if (form == FetchForm::Gds)
+      return CfOpcode::GDS;
+    return form == FetchForm::Texture || chip.isEvergreenOrLater() ? CfOpcode::TEX : CfOpcode::VTX;
+  }
+
+  /// R600 reads scratch memory as it writes it: outside any clause, and without a swizzle.
+  void exportScratchRead(FetchOp op) {
+    const Instruction &instruction = op.getInstruction();
+    if (!code.empty() && code.back().opcode == CfOpcode::TEX && code.back().fetches.empty())
+      code.pop_back();
+    Export &read = add(CfOpcode::MEM_SCRATCH).output;
+    read.type = instruction.numSources ? Export::WriteIndexedAck : Export::WriteAck;
+    read.arrayBase = instruction.base, read.arraySize = getScratchLimit();
+    read.mask = instruction.mask;
+    Swizzle index;
+    read.indexGpr = exportVector(getArgs(op), index, read.indexValues, 0);
+    for (OpResult result : op.getResults()) {
+      Place place = getRegister(result);
+      isIncomplete |= index[0] || place.channel != getNthBit(read.mask, result.getResultNumber());
+      read.gpr = place.gpr, read.values[place.channel] = getName(result);
+    }
+  }
+
   void exportFetch(FetchOp op) {
     const Instruction &instruction = op.getInstruction();
     bool isGds = getInfo(instruction.getFetch()).form == FetchForm::Gds;
-    CfOpcode clause = isGds ? CfOpcode::GDS : CfOpcode::TEX;
+    if (instruction.getFetch() == FetchOpcode::READ_SCRATCH && chip.generation == Generation::R600)
+      return exportScratchRead(op);
+    CfOpcode clause = getClause(instruction.getFetch());
     if (code.empty() || getInfo(code.back().opcode).form != CfForm::Fetch ||
         (code.back().opcode != clause && !code.back().fetches.empty()))
       add(clause);
@@ -296,15 +345,13 @@ private:
     output.mask = 0;
     for (auto [i, channel] : llvm::enumerate(channels))
       output.mask |= (channel != kSwizzleMasked) << i;
-    if (isa<StreamOp>(op)) {
-      output.type = args.size() > 4 ? Export::WriteIndexed : Export::Write;
-      output.arrayBase = instruction.base, output.arraySize = llvm::maxUIntN(12);
-      return;
-    }
-    output.type = args.size() > 4 ? Export::WriteIndexedAck : Export::WriteAck;
-    output.mark = isWriting = true;
-    if (isa<ScratchOp>(op)) {
-      output.arrayBase = instruction.base, output.arraySize = getScratchLimit();
+    output.mark = !isa<StreamOp>(op) && chip.generation != Generation::R600;
+    output.type = Export::Type((args.size() > 4 ? Export::WriteIndexed : Export::Write) |
+                               (output.mark ? Export::WriteAck : Export::Write));
+    isWriting |= output.mark;
+    if (!isa<RatOp>(op)) {
+      output.arrayBase = instruction.base;
+      output.arraySize = isa<StreamOp>(op) ? llvm::maxUIntN(12) : getScratchLimit();
       return;
     }
     output.ratOpcode = RatOpcode(instruction.opcode);
@@ -375,7 +422,8 @@ private:
     ++loops, growStack();
     size_t start = code.size(), firstBreak = breaks.size();
     addRenames(add(CfOpcode::LOOP_START_DX10), op);
-    bool mayWrite = metadata.writesMemory || metadata.scratchBytes;
+    bool mayWrite =
+        (metadata.writesMemory || metadata.scratchBytes) && chip.generation != Generation::R600;
     isWriting |= mayWrite;
     Block &body = op.getBodyRegion().front();
     exportBlock(body);

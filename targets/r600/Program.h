@@ -92,7 +92,19 @@ struct AluInstruction {
   uint8_t ldsOffset = 0;
   /// A plain MOV also passes on the names of its source.
   ValueId value = 0;
+  /// What the address register must hold.
+  ValueId address = 0;
 };
+
+/// The index register that the instruction loads, if it loads one.
+inline std::optional<unsigned> getIndexRegister(const AluInstruction &alu, const Chip &chip) {
+  if (alu.opcode == AluOpcode::SET_CF_IDX0 || alu.opcode == AluOpcode::SET_CF_IDX1)
+    return alu.opcode == AluOpcode::SET_CF_IDX1;
+  if (alu.opcode == AluOpcode::MOVA_INT && chip.generation == Generation::Cayman &&
+      alu.gpr >= kFirstIndexRegister)
+    return alu.gpr % 2;
+  return std::nullopt;
+}
 
 /// Instructions are in the order x, y, z, w, trans. The words name no slot: see `assignSlots`.
 struct AluGroup {
@@ -214,6 +226,10 @@ struct Export {
     for (uint8_t i = 0; i < 4 && form != CfForm::Export; ++i)
       result[i] = mask >> i & 1 ? i : kSwizzleMasked;
     return result;
+  }
+  /// R600 has no acknowledgements: its last two types read, with each word in its own channel.
+  bool isRead(const Chip &chip) const {
+    return chip.generation == Generation::R600 && type >= WriteAck;
   }
   bool isIndexed() const { return type & WriteIndexed; }
 

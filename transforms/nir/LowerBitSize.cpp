@@ -54,8 +54,8 @@ Value findWord(Value x) {
 Value widenScalar(Builder &b, Value x, Fill fill) {
   if (fill == Fill::Float)
     return b.half2f(widenScalar(b, x, Fill::Any));
-  if (fill == Fill::Any && x.getDefiningOp<UndefOp>())
-    return b.undef(b.getInt(32));
+  if (skipCasts(x).getDefiningOp<UndefOp>())
+    return fill == Fill::Any ? b.undef(b.getInt(32)) : b.i32(0);
   Value word = findWord(x);
   if (!word)
     return resize(b, asInteger(b, skipCasts(x)), 32, fill == Fill::Sign);
@@ -147,7 +147,8 @@ private:
     Value x = op.getOperand(0);
     if (!isResize(op.getOpcode()) || bitEnumContainsAny(op.getFlags(), AluFlags::Saturate))
       return false;
-    return x.getType().isInteger(32) || (op.getType().isInteger(32) && !findWord(x));
+    return x.getType().isInteger(32) ||
+           (op.getType().isInteger(32) && !findWord(x) && !skipCasts(x).getDefiningOp<UndefOp>());
   }
 
   // op(x, y) -> narrow(op(widen(x), widen(y)))

@@ -52,12 +52,33 @@ inline bool hasWords(mlir::Type type) {
   return nir::getWidth(type) == 32 && nir::getNumComponents(type) <= 4;
 }
 
+inline bool isNarrow(nir::Shape shape) { return shape.width == 8 || shape.width == 16; }
+
+/// A 64-bit component is two words, and any other one. A narrow one is extended with zeros.
+llvm::SmallVector<mlir::Value> toWords(nir::Builder &b, mlir::Value value);
+mlir::Value fromWords(nir::Builder &b, mlir::Type type, llvm::ArrayRef<mlir::Value> words);
+unsigned countWords(mlir::Type type);
+mlir::Type getWordType(mlir::Type type);
+
+/// For the accesses to memory, inputs and outputs whose values have these shapes.
+void populateWordAccessPatterns(mlir::RewritePatternSet &patterns, bool (*isWanted)(nir::Shape));
+
+/// That of the shader being built, or the default if there is no chip of its name.
+const Chip &getChip(nir::Builder &b);
+
 /// `offset >> shift`, for an offset that is a multiple of `1 << shift`.
 mlir::Value divideExactly(nir::Builder &b, mlir::Value offset, unsigned shift);
 
 /// Reads a texel of a texture, an input attachment or a storage image that is not written.
 mlir::Value fetchTexel(nir::Builder &b, mlir::Type scalar, mlir::Value image, mlir::Value coord,
                        mlir::Value lod, mlir::Value sample);
+
+/// In all dimensions of its variable; 0 if one has no size.
+uint32_t countDescriptors(nir::DescriptorOp descriptor);
+bool fitsIndexRegister(nir::DescriptorOp descriptor, const Chip &chip);
+
+/// In bytes for a storage buffer, and in texels for a texel buffer.
+mlir::Value getBufferSize(nir::Builder &b, mlir::Value descriptor);
 
 /// The first three sources for these coordinates: a layer is always the third.
 Args placeCoordinates(nir::Builder &b, mlir::Value image, mlir::Value coord);

@@ -1,5 +1,5 @@
 // Puts the local arrays that are indexed into registers while there is room, and else into scratch
-// memory. In both, each scalar or vector is one element of four words.
+// memory. In both, an element is four words, and each scalar or vector starts a new one.
 
 #include "tepui/transforms/nir/Layout.h"
 #include "tepui/transforms/nir/Pointers.h"
@@ -19,10 +19,10 @@ static bool isLocal(nir::Mode mode) {
   return mode == nir::Mode::Function || mode == nir::Mode::Private;
 }
 
-/// The most components of any scalar or vector in the type.
+/// The most words that any element of the type uses.
 static unsigned getWidest(Type type) {
   if (nir::isValueType(type))
-    return std::min(nir::getNumComponents(type), 4u);
+    return nir::isNumeric(type) ? std::min(countWords(type), 4u) : 1;
   auto record = dyn_cast<nir::StructType>(type);
   unsigned widest = 1;
   for (Type part : record ? record.getMembers() : ArrayRef<Type>())
@@ -86,7 +86,7 @@ public:
       type = inner;
     }
     // An index that is out of range must not reach other values.
-    index = b.umin(offset, nir::countSlots(var.getPointee()) - 1);
+    index = b.umin(offset, nir::countSlots(var.getPointee()) - nir::countSlots(type));
     base = isInRegisters() ? var.getLocation() : var.getOffset() / kScratchElement;
     if (std::optional<uint64_t> known = nir::getConstant(index))
       base += *known, index = nullptr;
@@ -103,23 +103,13 @@ public:
     std::optional<uint64_t> first = component ? nir::getConstant(component) : 0;
     if (!first || *first >= nir::getNumComponents(type))
       value = b.insertAt(loadWhole(), component, value), first = 0;
-    Args args(4);
-    for (unsigned i = 0; i < nir::getNumComponents(value.getType()); ++i)
-      args[var.getComponent() + *first + i] = b.extract(value, i);
-    Instruction write;
-    write.base = base;
-    if (!isInRegisters()) {
-      if (index)
-        args.push_back(index);
-      emit<ScratchOp>(b, write, {}, args);
-      return;
-    }
-    SmallVector<Value, 1> address = loadAddress();
-    write.opcode = uint16_t(AluOpcode::MOV);
-    write.toArray = 1;
-    for (unsigned channel = 0; channel < 4; ++channel)
-      if (write.mask = 1 << channel; args[channel].value)
-        emit<AluOp>(b, write, {}, args[channel], address);
+    Args args(var.getComponent() + *first * countWords(nir::getScalarType(type)));
+    llvm::append_range(args, toWords(b, value));
+    args.resize(llvm::alignTo(args.size(), 4));
+    for (size_t i = 0; i < args.size(); i += 4)
+      if (ArrayRef<Arg> words = ArrayRef(args).slice(i, 4);
+          llvm::any_of(words, [](const Arg &word) { return bool(word.value); }))
+        storeWords(i / 4, Args(words));
   }
 
 private:
@@ -131,19 +121,47 @@ private:
     return {emit<AluOp>(b, AluOpcode::MOVA_INT, b.rewriter.getNoneType(), {index})};
   }
 
-  Value loadWhole() {
-    Type scalar = nir::getScalarType(type);
-    unsigned count = nir::getNumComponents(type);
+  /// `step` counts the elements of a vector that has more than four words.
+  void storeWords(unsigned step, Args args) {
+    Instruction write;
+    write.base = base + (isInRegisters() || !index ? step : 0);
+    if (!isInRegisters()) {
+      if (index)
+        args.push_back(b.iadd(index, step));
+      emit<ScratchOp>(b, write, {}, args);
+      return;
+    }
+    SmallVector<Value, 1> address = loadAddress();
+    write.opcode = uint16_t(AluOpcode::MOV);
+    write.toArray = 1;
+    for (unsigned channel = 0; channel < 4; ++channel)
+      if (write.mask = 1 << channel; args[channel].value)
+        emit<AluOp>(b, write, {}, args[channel], address);
+  }
+
+  Value loadWords(unsigned step, unsigned count) {
+    Type scalar = getWordType(type);
     if (!isInRegisters()) {
       Instruction read(FetchOpcode::READ_SCRATCH);
-      read.base = base;
-      return b.slice(emitFour(b, read, scalar, index ? Args{index} : Args()), 0, count);
+      read.base = index ? 0 : base + step;
+      return emitFour(b, read, scalar, index ? Args{b.iadd(index, step)} : Args());
     }
     SmallVector<Value, 1> address = loadAddress();
     return b.map(count, [&](unsigned i) {
-      Source source{Source::Array, uint8_t(var.getComponent() + i), false, false, base};
+      Source source{Source::Array, uint8_t(var.getComponent() + i), false, false, base + step};
       return emit<AluOp>(b, AluOpcode::MOV, scalar, {source}, address);
     });
+  }
+
+  Value loadWhole() {
+    SmallVector<Value> words;
+    Value loaded;
+    for (unsigned i = 0, count = countWords(type); i < count; ++i) {
+      if (i % 4 == 0)
+        loaded = loadWords(i / 4, std::min(count - i, 4u));
+      words.push_back(b.extract(loaded, i % 4));
+    }
+    return fromWords(b, type, words);
   }
 
   nir::Builder &b;
@@ -156,8 +174,7 @@ private:
 
 static std::optional<Element> findElement(nir::Builder &b, Value pointer) {
   nir::PointerType type = nir::getPointerType(pointer);
-  if (!isLocal(type.getMode()) || !nir::isNumeric(type.getPointee()) ||
-      nir::getWidth(type.getPointee()) > 32 || nir::getNumComponents(type.getPointee()) > 4)
+  if (!isLocal(type.getMode()) || !nir::isNumeric(type.getPointee()))
     return std::nullopt;
   nir::Path path(pointer);
   auto var = path.root.getDefiningOp<nir::VarOp>();

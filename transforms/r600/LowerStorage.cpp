@@ -56,7 +56,7 @@ static Value lowerAtomic(nir::Builder &b, Op op, ArrayRef<Arg> address, Value de
   Args data(4);
   data[0] = op.getKind() == Atomic::Load ? b.i32(0) : Value(op.getData()[0]);
   if (op.getKind() == Atomic::CompareExchange)
-    data[3] = op.getData()[1];
+    data[getChip(b).generation == Generation::Cayman ? 2 : 3] = op.getData()[1];
   return b.extract(
       emitRat(b, kOpcodes[unsigned(op.getKind())], data, address, descriptor, op.getType()), 0);
 }
@@ -148,8 +148,7 @@ void populateLowerStoragePatterns(RewritePatternSet &patterns) {
   });
   // The resource of a storage buffer states its size in bytes.
   nir::addLowering<nir::BufferSizeOp>(patterns, [](nir::Builder &b, nir::BufferSizeOp op) {
-    return b.extract(emitFour(b, FetchOpcode::GET_BUFFER_RESINFO, op.getType(), {}, op.getBuffer()),
-                     0);
+    return getBufferSize(b, op.getBuffer());
   });
 }
 

@@ -27,13 +27,32 @@ Args placeCoordinates(nir::Builder &b, Value image, Value coord) {
   return args;
 }
 
+/// Before Evergreen, the channels that the format lacks are not filled in.
+static Value fetchFromBuffer(nir::Builder &b, Type scalar, Value image, Value index) {
+  Value texel = emitFour(b, FetchOpcode::VFETCH, scalar, {index}, image);
+  if (getChip(b).isEvergreenOrLater())
+    return texel;
+  Value count = readDriverConstant(b, b.getInt(32), DriverConstant::BufferChannels, 0, image);
+  return b.map(4, [&](unsigned i) {
+    return i ? b.select(b.ult(i, count), b.extract(texel, i), int(i == 3)) : b.extract(texel, 0);
+  });
+}
+
+Value getBufferSize(nir::Builder &b, Value descriptor) {
+  if (!getChip(b).isEvergreenOrLater())
+    return readDriverConstant(b, b.getInt(32), DriverConstant::BufferSize, 0, descriptor);
+  return b.extract(emitFour(b, FetchOpcode::GET_BUFFER_RESINFO, b.getInt(32), {}, descriptor), 0);
+}
+
 Value fetchTexel(nir::Builder &b, Type scalar, Value image, Value coord, Value lod, Value sample) {
   if (getType(image).getDim() == Dim::Buffer)
-    return emitFour(b, FetchOpcode::VFETCH, scalar, {coord}, image);
+    return fetchFromBuffer(b, scalar, image, coord);
   Instruction load(FetchOpcode::LD);
   Args args = placeCoordinates(b, image, coord);
   args.push_back(lod ? lod : b.i32(0));
-  if (sample) {
+  if (sample && !getChip(b).isEvergreenOrLater()) {
+    args[3] = sample;
+  } else if (sample) {
     // A map has four bits for each sample, which say where it is stored.
     Instruction readMap = load;
     readMap.modifier = 1, readMap.unnormalized = 15;
@@ -55,7 +74,7 @@ static Value getSize(nir::Builder &b, nir::TexOp op) {
   Value image = op.getImage();
   Type word = b.getInt(32);
   if (getType(image).getDim() == Dim::Buffer)
-    return b.extract(emitFour(b, FetchOpcode::GET_BUFFER_RESINFO, word, {}, image), 0);
+    return getBufferSize(b, image);
   Value extent = getExtent(b, image, op.getLod());
   return b.map(nir::getNumComponents(op.getResult().getType()), [&](unsigned i) {
     // The driver says how many cubes there are.
@@ -67,7 +86,7 @@ static Value getSize(nir::Builder &b, nir::TexOp op) {
 
 static Value derive(nir::Builder &b, Value value, bool isVertical, bool isFine) {
   Instruction fetch(isVertical ? FetchOpcode::GET_GRADIENTS_V : FetchOpcode::GET_GRADIENTS_H);
-  fetch.modifier = isFine;
+  fetch.modifier = isFine && getChip(b).isEvergreenOrLater();
   return b.slice(emitFour(b, fetch, b.getFloat(32), split(b, value)), 0,
                  nir::getNumComponents(value.getType()));
 }
@@ -106,8 +125,8 @@ public:
     fetch.modifier = tex.component;
 
     Value texel = emitFour(b, fetch, nir::getScalarType(result), args, {tex.image, tex.sampler});
-    // The hardware has another order for both.
-    if (tex.kind == Tex::Gather)
+    // The hardware has another order for both, until Cayman mends that of a gather.
+    if (tex.kind == Tex::Gather && getChip(b).generation != Generation::Cayman)
       return b.gather({{texel, 1}, {texel, 2}, {texel, 0}, {texel, 3}});
     if (tex.kind == Tex::QueryLod)
       return b.gather({{texel, 1}, {texel, 0}});
@@ -243,10 +262,11 @@ static Value lowerTex(nir::Builder &b, nir::TexOp op) {
 static Value lowerDerivative(nir::Builder &b, nir::DerivativeOp op) {
   using D = nir::Derivative;
   D kind = op.getKind();
-  return hasWords(op.getType())
-             ? derive(b, op.getValue(), kind == D::Y || kind == D::YCoarse || kind == D::YFine,
-                      kind != D::XCoarse && kind != D::YCoarse)
-             : Value();
+  if (!hasWords(op.getType()) ||
+      ((kind == D::XFine || kind == D::YFine) && !getChip(b).isEvergreenOrLater()))
+    return nullptr;
+  return derive(b, op.getValue(), kind == D::Y || kind == D::YCoarse || kind == D::YFine,
+                kind != D::XCoarse && kind != D::YCoarse);
 }
 
 void populateLowerTexPatterns(RewritePatternSet &patterns) {

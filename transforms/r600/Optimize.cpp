@@ -55,6 +55,9 @@ static void shareConstants(Block &block) {
 
 /// Takes the unused results from the mask.
 static void narrow(Operation *op) {
+  // Its slots cannot mask their writes.
+  if (isAlu(op, AluOpcode::FMA_64))
+    return;
   Instruction instruction = getInstruction(op);
   SmallVector<Value, 4> used;
   instruction.mask = 0;

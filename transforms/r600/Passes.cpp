@@ -11,6 +11,7 @@ namespace tepui::r600 {
 
 #define GEN_PASS_DEF_ALLOCATEREGISTERS
 #define GEN_PASS_DEF_FLATTEN
+#define GEN_PASS_DEF_LOWERDESCRIPTORS
 #define GEN_PASS_DEF_LOWERLDS
 #define GEN_PASS_DEF_LOWERSCRATCH
 #define GEN_PASS_DEF_LOWERSTORAGE
@@ -19,6 +20,8 @@ namespace tepui::r600 {
 #define GEN_PASS_DEF_LOWERUBO
 #define GEN_PASS_DEF_OPTIMIZE
 #define GEN_PASS_DEF_SCHEDULE
+#define GEN_PASS_DEF_SPLIT64BIT
+#define GEN_PASS_DEF_WIDEN
 #include "tepui/transforms/r600/Passes.h.inc"
 
 namespace {
@@ -29,6 +32,10 @@ struct Lowering : nir::PatternPass<Base> {
 };
 
 struct Flatten : Lowering<impl::FlattenBase<Flatten>, populateFlattenPatterns> {};
+struct Split64Bit : Lowering<impl::Split64BitBase<Split64Bit>, populateSplit64BitPatterns> {};
+struct Widen : Lowering<impl::WidenBase<Widen>, populateWidenPatterns> {};
+struct LowerDescriptors
+    : Lowering<impl::LowerDescriptorsBase<LowerDescriptors>, populateLowerDescriptorsPatterns> {};
 struct LowerTrig : Lowering<impl::LowerTrigBase<LowerTrig>, populateLowerTrigPatterns> {};
 struct LowerTex : Lowering<impl::LowerTexBase<LowerTex>, populateLowerTexPatterns> {};
 struct LowerUbo : Lowering<impl::LowerUboBase<LowerUbo>, populateLowerUboPatterns> {};

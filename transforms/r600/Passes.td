@@ -15,9 +15,32 @@ def Flatten : R600_Lowering<"r600-flatten"> {
   }];
 }
 
+def Split64Bit : R600_Lowering<"r600-split-64bit"> {
+  let summary = "Turns 64-bit arithmetic, merges, memory accesses, inputs and outputs into words";
+  let description = [{
+    Doubles use the instructions that the chip has, and `nir-lower-fp64` for the rest. Accesses to
+    more than four words are split, and pairs of halves are packed and unpacked one by one.
+  }];
+}
+
+def Widen : R600_Lowering<"r600-widen"> {
+  let summary = "Computes with 8-bit and 16-bit values in words, and moves them in words";
+  let description = [{
+    A narrow store keeps the rest of its word, even against other invocations. A narrow input or
+    output takes a whole channel, and a half is a float there.
+  }];
+}
+
+def LowerDescriptors : R600_Lowering<"r600-lower-descriptors"> {
+  let summary = "Branches on an index into descriptors where no index register can hold it";
+  let description = [{
+    Such a register holds one number for a whole wavefront, and R600 and R700 have none.
+  }];
+}
+
 def LowerTrig : R600_Lowering<"r600-lower-trig"> {
   let summary = "Reduces the range of sines and cosines";
-  let description = [{ `fsin(x)` becomes `SIN(fract(x / 2π + 0.5) - 0.5)`. }];
+  let description = [{ `fsin(x)` becomes `SIN(fract(x / 2π + 0.5) - 0.5)`, in radians on R600. }];
 }
 
 def LowerTex : R600_Lowering<"r600-lower-tex"> {

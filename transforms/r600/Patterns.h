@@ -14,6 +14,13 @@ namespace tepui::r600 {
 inline constexpr llvm::StringLiteral kArraysName = "r600.arrays";
 
 void populateFlattenPatterns(mlir::RewritePatternSet &patterns);
+
+/// The name in the `r600.chip` attribute of the op or of one around it, or else the default.
+llvm::StringRef getChipName(mlir::Operation *op);
+
+void populateSplit64BitPatterns(mlir::RewritePatternSet &patterns);
+void populateWidenPatterns(mlir::RewritePatternSet &patterns);
+void populateLowerDescriptorsPatterns(mlir::RewritePatternSet &patterns);
 void populateLowerTrigPatterns(mlir::RewritePatternSet &patterns);
 void populateLowerTexPatterns(mlir::RewritePatternSet &patterns);
 void populateLowerUboPatterns(mlir::RewritePatternSet &patterns);

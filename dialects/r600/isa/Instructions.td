@@ -82,7 +82,7 @@ def : Alu<"PRED_SETGE_PUSH_INT", 2, [0x4C, 0x4C], anySlot, [Predicate]>;
 def : Alu<"PRED_SETNE_PUSH_INT", 2, [0x4D, 0x4D], anySlot, [Predicate]>;
 def : Alu<"PRED_SETLT_PUSH_INT", 2, [0x4E, 0x4E], anySlot, [Predicate]>;
 def : Alu<"PRED_SETLE_PUSH_INT", 2, [0x4F, 0x4F], anySlot, [Predicate]>;
-def : Alu<"FLT_TO_INT", 1, [0x6B, 0x50], [trans, trans, vec, vec], [FloatIn]>;
+def : Alu<"FLT_TO_INT", 1, [0x6B, 0x50], [trans, trans, any, vec], [FloatIn]>;
 def : Alu<"BFREV_INT", 1, [-1, 0x51], [no, no, any, any]>;
 def : Alu<"ADDC_UINT", 2, [-1, 0x52], [no, no, any, any], [Commutes]>;
 def : Alu<"SUBB_UINT", 2, [-1, 0x53], [no, no, any, any]>;

@@ -134,6 +134,14 @@ static bool agree(uint64_t expected, uint64_t actual, nir::Shape shape, bool isE
              tolerance * std::max(std::fabs(a), 1.0);
 }
 
+static bool hasSubnormal(ArrayRef<Bytes> buffers, ArrayRef<nir::Shape> shapes, size_t row) {
+  for (auto [buffer, shape] : llvm::zip(buffers, shapes))
+    for (unsigned i = 0; i < shape.count && shape.isFloat && shape.width == 32; ++i)
+      if (std::fpclassify(float(nir::decodeFloat(read(buffer, shape, row, i), 32))) == FP_SUBNORMAL)
+        return true;
+  return false;
+}
+
 static std::string printRow(const Bytes &buffer, nir::Shape shape, size_t row) {
   auto printed =
       llvm::map_to_vector(llvm::seq<unsigned>(shape.count), [&](unsigned i) -> std::string {
@@ -148,6 +156,9 @@ static std::string printRow(const Bytes &buffer, nir::Shape shape, size_t row) {
 Outcome check(Harness &harness, MLIRContext &context, const Formula &formula, uint64_t seed) {
   Type resultType;
   OwningOpRef<ModuleOp> module = buildShader(context, formula, kGroupSize, resultType), single;
+  bool flushes = !harness.chip.empty();
+  if (flushes)
+    cast<nir::ShaderOp>(module->getBody()->back()).setFlags(nir::ShaderFlags::None);
   auto shapes = llvm::map_to_vector(formula.arguments, getStoredShape);
   nir::Shape result = shapes.emplace_back(getStoredShape(resultType));
 
@@ -178,7 +189,8 @@ Outcome check(Harness &harness, MLIRContext &context, const Formula &formula, ui
         return agree(read(expected.back(), result, row, i), read(actual.back(), result, row, i),
                      result, formula.isExact, period);
       });
-      if (same || isUndefined[row] || runAlone(row))
+      if (same || (flushes && hasSubnormal(expected, shapes, row)) || isUndefined[row] ||
+          runAlone(row))
         continue;
       std::string text;
       for (auto [buffer, shape] : llvm::drop_end(llvm::zip(expected, shapes)))

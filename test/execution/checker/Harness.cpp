@@ -146,6 +146,8 @@ Outcome Harness::check(ModuleOp module, const Experiment &experiment) {
     return Outcome::fail("the shader writes nothing");
 
   OwningOpRef<ModuleOp> copy = module.clone();
+  if (!chip.empty())
+    (*copy)->setDiscardableAttr(r600::kChipName, StringAttr::get(module.getContext(), chip));
   OperationFingerPrint last(*copy);
   Outcome outcome;
   changed = false;

@@ -42,6 +42,8 @@ public:
 
   /// If not empty, the folder that gets each container.
   std::string containers;
+  /// If not empty, the R600 chip to compile for. Those have no subnormal floats of 32 bits.
+  std::string chip;
   /// Whether a pass changed the last module, and whether it has other arithmetic for that.
   bool changed = false;
   bool changedArithmetic = false;

@@ -83,7 +83,8 @@ int main(int argc, char **argv) {
   cl::opt<std::string> passes("passes", cl::desc("The pipeline, on a module"));
   cl::opt<unsigned> programs("random", cl::desc("Check this many random programs"));
   cl::opt<bool> graphs("graphs", cl::desc("Give them control flow that is not structured"));
-  cl::opt<bool> basic("basic", cl::desc("Give them only 32-bit types, and no subgroups"));
+  cl::opt<bool> basic("basic", cl::desc("Give them no subgroups and no subnormal floats"));
+  cl::opt<std::string> chip("chip", cl::desc("The chip that R600 passes compile for"));
   cl::opt<bool> arithmetic("arithmetic",
                            cl::desc("Check each arithmetic op that the passes change"));
   cl::opt<bool> rules("rules", cl::desc("Check each algebraic rule"));
@@ -107,6 +108,7 @@ int main(int argc, char **argv) {
   }
   Harness harness(context);
   harness.containers = containers;
+  harness.chip = chip;
   if (failed(harness.parse(passes)))
     return 1;
 

@@ -73,6 +73,28 @@ struct Sample {
     cf(End).output = output;
   }
 
+  /// Before Evergreen there are no RATs, and scratch memory is read in a vertex clause.
+  void useOldChip(const char *chip) {
+    metadata.chip = chip;
+    cf(Store).opcode = CfOpcode::NOP;
+    cf(Reload).opcode = CfOpcode::VTX;
+  }
+  void useCayman() {
+    metadata.chip = "cayman";
+    cf(End) = {CfOpcode::END};
+  }
+  /// Makes R3 an array, with the value 9, and writes it by index in a group of its own.
+  AluInstruction &writeArray() {
+    program.inputs.resize(3);
+    program.inputs.push_back({9, 9, 9, 9});
+    AluInstruction load = alu(AluOpcode::MOVA_INT, 0, 0, {{{kZero}}});
+    AluInstruction write = alu(AluOpcode::MOV, 3, 1, {kX});
+    load.write = false, load.value = write.address = 8;
+    write.relative = true, write.value = 9;
+    cf(Test).groups.insert(cf(Test).groups.begin(), {{{load}}, {{write}}});
+    return group(1)[0];
+  }
+
   /// The first complaint, or the words that the program stores.
   std::string run() {
     Object object{metadata};
@@ -190,6 +212,32 @@ const Case kCases[] = {
     CASE("1 4 6 8", std::swap(s.cf(S::Store), s.cf(S::Pop)); s.cf(S::Jump).target = S::Pop;
          s.cf(S::Test).renames = {{2, 4}}; s.cf(S::Double).renames = {{3, 4}};
          s.cf(S::Pop).output.values = {4}),
+
+    CASE("0 4 6 8", s.writeArray()),
+    CASE("the address register does not hold value 7", s.writeArray().address = 7),
+    CASE("R0.x does not hold value 1", s.writeArray().gpr = 0; s.group(1)[0].channel = 0;
+         s.group(1)[0].sources[0] = kY),
+    CASE("R2.y does not hold value 9", s.writeArray().sources[0] = {2, 1, false, false, true, 9}),
+
+    // Generations.
+    CASE("0 4 6 8", s.useCayman()),
+    CASE("RECIP_IEEE must fill 3 slots", s.useCayman(); s.first().opcode = Op::RECIP_IEEE),
+    CASE("MULLO_INT must fill 4 slots", s.useCayman(); s.first().opcode = Op::MULLO_INT),
+    CASE("not in the order", s.useCayman(); s.add(Op::MOV, 0, {kX})),
+    CASE("fails in a nested loop", s.useCayman(); s.metadata.stackEntries = 4;
+         s.program.instructions.insert(s.program.instructions.begin(), 2,
+                                       {CfOpcode::LOOP_START_DX10})),
+    CASE("fails at the edge of a stack entry", s.metadata.chip = "barts";
+         s.program.instructions.insert(s.program.instructions.begin(), 2, {CfOpcode::PUSH})),
+    CASE("ADD_64 must fill 2 slots", s.first().opcode = Op::ADD_64),
+    CASE("doubles are not declared", s.first().opcode = Op::ADD_64; s.add(Op::ADD_64, 1, {kX})),
+    CASE("0 0 0 0", s.useOldChip("rv770")),
+    CASE("cannot be in a TEX clause", s.useOldChip("rv770");
+         s.cf(S::Reload).opcode = CfOpcode::TEX),
+    CASE("rv770 has no modifiers", s.useOldChip("rv770"); s.fetch().modifier = 1),
+    CASE("0 0 0 0", s.useOldChip("rv730"); s.writeArray(); s.group(2)[0].sources[1] = {3, 1}),
+    CASE("read in the group after its write", s.useOldChip("rv770"); s.writeArray();
+         s.group(2)[0].sources[1] = {3, 1}),
 
     // The encoder and the simulator.
     CASE("has no encoding", s.cf(S::Jump).constant = 32),
