@@ -62,7 +62,7 @@ struct Flags {
   cl::opt<std::string> mesa{"mesa", cl::value_desc("PATH"),
                             cl::desc("Make DXIL with Mesa's spirv2dxil, not with Tepui"), ours};
   cl::opt<std::string> object{"object", cl::value_desc("FILE"),
-                              cl::desc("Simulate this R600 object, and compile nothing"), ours};
+                              cl::desc("Run this DXIL or R600 code, and compile nothing"), ours};
   cl::opt<bool> unspecialized{
       "unspecialized", cl::desc("Compile kernels for any sampler state, local size and offset"),
       ours};

@@ -93,6 +93,9 @@ Outcome AmberScript::readShader(Line &line, Text &text) {
     TEPUI_TRY(line.end());
     return session.build(name, takeBlock(text).rest, {}, programs[name]);
   }
+  // Its code comes from the command line.
+  if (line.accept("OBJECT"))
+    return line.end();
   bool isAssembly = line.choice({"GLSL", "SPIRV-ASM"});
   unsigned minorVersion = 0;
   if (line.accept("TARGET_ENV"))

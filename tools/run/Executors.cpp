@@ -88,6 +88,34 @@ static Outcome compile(Compiler &compiler, const Pipeline &pipeline,
                  [&](const CompiledShader &shader) { shaders.push_back(getDxilShader(shader)); });
 }
 
+static Outcome readObject(StringRef path, const Pipeline &pipeline, std::string &bytes) {
+  auto file = llvm::MemoryBuffer::getFile(path);
+  if (!file)
+    return Outcome::fail("cannot read " + path + ": " + file.getError().message());
+  if (pipeline.shaders.size() != 1)
+    return Outcome::fail("--object needs a pipeline of one shader");
+  bytes = (*file)->getBuffer();
+  return Outcome::pass();
+}
+
+/// A container does not say what its registers hold, so they must be at their default places.
+static Outcome readContainer(StringRef path, const Pipeline &pipeline, DxilShader &shader) {
+  constexpr uint32_t sets = 8, bindings = 32;
+  std::string bytes;
+  TEPUI_TRY(readObject(path, pipeline, bytes));
+  shader.container.assign(bytes.begin(), bytes.end());
+  const tepui::dxil::Options defaults;
+  shader.ranges = {
+      {RegisterClass::CBV, defaults.pushConstants.space, 0, 1, RegisterRange::PushConstants},
+      {RegisterClass::CBV, defaults.runtimeData.space, 0, 1, RegisterRange::RuntimeData}};
+  for (uint32_t set = 0; set < sets; ++set)
+    for (uint32_t binding = 0; binding < bindings; ++binding)
+      for (uint8_t kind = 0; kind <= uint8_t(RegisterClass::Sampler); ++kind)
+        shader.ranges.push_back(
+            {RegisterClass(kind), set, binding, 1, RegisterRange::Descriptors, set, binding});
+  return Outcome::pass();
+}
+
 static R600Compiler getR600Compiler(const ExecutorOptions &options) {
   return [path = options.object, options = getCompileOptions(ExecutorKind::R600, options),
           compiler = std::make_shared<Compiler>()](const Pipeline &pipeline,
@@ -98,19 +126,15 @@ static R600Compiler getR600Compiler(const ExecutorOptions &options) {
                        files.emplace_back(shader.code.begin(), shader.code.end());
                      });
     }
-    auto file = llvm::MemoryBuffer::getFile(path);
-    if (!file)
-      return Outcome::fail("cannot read " + path + ": " + file.getError().message());
-    if (pipeline.shaders.size() != 1)
-      return Outcome::fail("--object needs a pipeline of one shader");
-    files.push_back((*file)->getBuffer().str());
-    return Outcome::pass();
+    return readObject(path, pipeline, files.emplace_back());
   };
 }
 
 static DxilCompiler getDxilCompiler(const ExecutorOptions &options) {
   return [options, compiler = std::make_shared<Compiler>()](const Pipeline &pipeline,
                                                             std::vector<DxilShader> &shaders) {
+    if (!options.object.empty())
+      return readContainer(options.object, pipeline, shaders.emplace_back());
     if (!options.mesa.empty())
       return compileWithMesa(options.mesa, pipeline, shaders);
     Outcome outcome = compile(*compiler, pipeline, options, options.link, shaders);
