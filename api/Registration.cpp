@@ -1,8 +1,10 @@
 // Makes Tepui's dialects and passes known to a tool or a host.
 
 #include "tepui/api/Registration.h"
+#include "tepui/conversions/gpu_to_nir/Passes.h"
 #include "tepui/conversions/nir_to_dxil/Passes.h"
 #include "tepui/conversions/nir_to_r600/Passes.h"
+#include "tepui/conversions/spirv_to_nir/Passes.h"
 #include "tepui/dialects/dxil/Ops.h"
 #include "tepui/dialects/r600/Ops.h"
 #include "tepui/transforms/cl/Passes.h"
@@ -17,4 +19,6 @@ void tepui::registerPasses() {
   opencl::registerOpenClPasses();
   dxil::registerDxilPasses();
   r600::registerR600Passes();
+  gpu_to_nir::registerGpuToNirPasses();
+  spirv_to_nir::registerSpirvToNirPasses();
 }

@@ -29,6 +29,7 @@ config.test_exec_root = os.environ["TEST_TMPDIR"]
 folders = [root / "tools", root / "test/execution/checker", llvm / "bin", khronos / "bin"]
 config.environment["PATH"] = os.pathsep.join([*map(str, folders), os.environ["PATH"]])
 config.substitutions.append(("%{root}", str(root)))
+config.substitutions.append(("%{llvm}", str(llvm)))
 config.substitutions.append(
     (
         "%check-script",
@@ -53,3 +54,8 @@ config.substitutions.append(("%validate", str(root / "test/targets/dxil/validate
 # `%dxil-ir FILE.spv` prints the shader in the dxil dialect.
 to_dxil = "tepui-translate --import-spirv $0 | tepui-opt --nir-to-dxil-pipeline"
 config.substitutions.append(("%dxil-ir", f"sh -c '{to_dxil}'"))
+
+# `%run-kernel TARGET` compiles kernel.mlir, and runs the result as kernel.amber says.
+to_object = "tepuic --target $0 kernel.mlir -o kernel.$0"
+run_object = "tepui-run --strict --on $0 --object kernel.$0 kernel.amber"
+config.substitutions.append(("%run-kernel", f"sh -c '{to_object} && {run_object}'"))

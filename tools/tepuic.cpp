@@ -3,6 +3,7 @@
 #include "tepui/targets/dxil/RootSignature.h"
 #include "tepui/tools/driver/Files.h"
 #include "tepui/tools/driver/Flags.h"
+#include "tepui/tools/driver/Progress.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
@@ -178,10 +179,13 @@ int main(int argc, char **argv) {
 
   Outputs outputs(flags.inputs);
   std::atomic<size_t> next = 0;
+  Progress progress(jobs.size());
   auto work = [&] {
     Compiler compiler;
-    for (size_t index; (index = next++) < jobs.size();)
+    for (size_t index; (index = next++) < jobs.size();) {
       jobs[index].run(compiler, outputs);
+      progress.count(jobs[index].succeeded);
+    }
   };
   std::vector<llvm::thread> threads;
   while (threads.size() + 1 < jobs.size() &&

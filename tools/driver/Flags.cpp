@@ -65,8 +65,9 @@ Expected<Flags> Flags::parse(int argc, char **argv) {
   cl::opt<bool> stats("stats", cl::desc("Print a table with a row for each entry point"), own);
   cl::opt<unsigned> repeat("repeat", cl::desc("Time the fastest of this many compiles"),
                            cl::value_desc("N"), cl::init(1), own);
-  cl::SetVersionPrinter(
-      [](raw_ostream &out) { out << "Tepui, on MLIR " LLVM_VERSION_STRING "\n"; });
+  cl::SetVersionPrinter([](raw_ostream &out) {
+    out << "Tepui " TEPUI_VERSION ", on MLIR " LLVM_VERSION_STRING "\n";
+  });
   cl::ParseCommandLineOptions(argc, argv,
                               "Compiles .spv, .spvasm, .mlir and .mlirbc shaders and .cl kernels "
                               "to signed DXIL or R600 code\n");
