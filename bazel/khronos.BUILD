@@ -7,6 +7,24 @@ package(default_visibility = ["//visibility:public"])
 
 exports_files(glob(["bin/spirv-*"]) + ["bin/glslang"])
 
+filegroup(
+    name = "assembler",
+    srcs = ["lib/libSPIRV-Tools-shared.so"],
+)
+
+# What a program that links :glslang_and_spirv_tools loads.
+filegroup(
+    name = "runtime_libraries",
+    srcs = glob(
+        [
+            "lib/libglslang*.so.16",
+            "lib/libSPIRV-Tools-opt.so*",
+            "lib/libSPIRV-Tools.so*",
+        ],
+        allow_empty = True,
+    ),
+)
+
 cc_library(
     name = "spirv_headers",
     hdrs = glob(["include/spirv/unified1/*.h*"]),
@@ -41,7 +59,7 @@ cc_library(
     ]),
     defines = [
         "TEPUI_LAVAPIPE_LIBRARY='\"%s/lib/libvulkan_lvp.so\"'" % PREFIX,
-        "TEPUI_VULKAN_LIBRARY='\"%s/lib/libvulkan.so.1\"'" % PREFIX,
+        "TEPUI_VULKAN_LIBRARY='\"libvulkan.so.1\"'",
         "VK_NO_PROTOTYPES",
     ],
     includes = ["include"],

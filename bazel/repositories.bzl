@@ -54,7 +54,7 @@ def tepui_repositories():
         name = "khronos",
         kind = "khronos",
         build_file = Label("//bazel:khronos.BUILD"),
-        links = ["bin", "include/glslang", "include/spirv", "include/spirv-tools", "include/vk_video", "include/vulkan"],
+        links = ["bin", "include/glslang", "include/spirv", "include/spirv-tools", "include/vk_video", "include/vulkan", "lib"],
     )
     _system_prefix(
         name = "libclc",

@@ -15,7 +15,10 @@ std::optional<std::string> tepui::spirv::assemble(StringRef source, Location loc
     return std::nullopt;
   }
   std::string error;
-  auto library = llvm::sys::DynamicLibrary::getPermanentLibrary(TEPUI_SPIRV_TOOLS_LIBRARY, &error);
+  // The package's copy; a program in the build tree has none.
+  auto library = llvm::sys::DynamicLibrary::getPermanentLibrary("libTepuiSpirvTools.so", &error);
+  if (!library.isValid())
+    library = llvm::sys::DynamicLibrary::getPermanentLibrary(TEPUI_SPIRV_TOOLS_LIBRARY);
   if (!library.isValid()) {
     emitError(loc, "SPIR-V assembly needs SPIRV-Tools: ") << error;
     return std::nullopt;
