@@ -116,9 +116,9 @@ Outcome Runtime::load(KernelDevice &device) {
   }
   launch.groupSize = command.localSize.value_or(chooseGroupSize(command.globalSize));
   Outcome outcome = compile();
-  if (outcome.status != Outcome::Skip || command.localSize)
+  if (command.localSize || (outcome.passed() && !metadata.localSize))
     return outcome;
-  // The kernel may require another size.
+  // The kernel may require another size. And one that shares memory has not said among how many.
   launch.groupSize.reset();
   return compile();
 }

@@ -152,17 +152,21 @@ bool ProgramArgument::agrees(uint64_t actual, uint64_t expected) const {
   return std::fabs(a - e) <= tolerance * (isInUlps ? ulp : 1);
 }
 
-Outcome ProgramArgument::check(const Bytes &actual) const {
+Outcome ProgramArgument::check(const Bytes &actual, std::set<std::string> &differences) const {
   if (actual.size() < bytes.size())
     return line.fail("the result is larger than its argument");
+  Outcome first;
   for (size_t n = 0; type.offsetOf(n) < bytes.size(); ++n) {
     uint64_t found = type.scalar.load(&actual[type.offsetOf(n)]);
     uint64_t expected = type.scalar.load(&bytes[type.offsetOf(n)]);
-    if (!agrees(found, expected))
-      return line.fail(llvm::formatv("number {0} is {1}, expected {2}", n, type.scalar.print(found),
-                                     type.scalar.print(expected)));
+    if (agrees(found, expected))
+      continue;
+    std::string is = type.scalar.print(found), shouldBe = type.scalar.print(expected);
+    differences.insert(is + " for " + shouldBe);
+    if (first.passed())
+      first = line.fail(llvm::formatv("number {0} is {1}, expected {2}", n, is, shouldBe));
   }
-  return Outcome::pass();
+  return first;
 }
 
 } // namespace tepui::execution

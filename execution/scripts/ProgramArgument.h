@@ -5,6 +5,8 @@
 
 #include "tepui/execution/scripts/Data.h"
 
+#include <set>
+
 namespace tepui::execution {
 
 struct ProgramArgument {
@@ -13,8 +15,9 @@ struct ProgramArgument {
   /// Leaves `line` bad if it does not understand it.
   explicit ProgramArgument(Line &line);
 
-  /// Compares with `bytes`, which are then the expected ones.
-  Outcome check(const Bytes &actual) const;
+  /// Compares with `bytes`, which are then the expected ones. Fails with the first difference, and
+  /// adds each to `differences`.
+  Outcome check(const Bytes &actual, std::set<std::string> &differences) const;
 
   Line line;
   uint32_t index;

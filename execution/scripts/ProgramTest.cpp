@@ -17,6 +17,7 @@ namespace {
 
 /// What a result holds before the kernel writes it.
 constexpr uint8_t kUnwritten = 0xcd;
+constexpr size_t kMaxListed = 120;
 
 /// `key: value`, without comments, and with the lines that backslashes join.
 struct Setting {
@@ -51,6 +52,8 @@ private:
   std::vector<std::string> options;
   bool expectsBuildFailure = false;
   Case defaults;
+  /// Of all tests, so that a known one does not hide another.
+  std::set<std::string> differences;
 };
 
 } // namespace
@@ -72,6 +75,12 @@ static bool takeSetting(Text &text, Setting &setting) {
   setting.key = key.trim();
   setting.value = value.trim();
   return !joined.empty();
+}
+
+/// A wrong value outweighs a kernel that does not compile.
+static void keepWorse(Outcome &worst, Outcome outcome) {
+  if (worst.status != Outcome::Fail && !outcome.passed() && outcome.status != worst.status)
+    worst = std::move(outcome);
 }
 
 static bool readBool(Line &line) { return line.choice({"false", "true", "0", "1"}) % 2; }
@@ -173,8 +182,14 @@ Outcome ProgramTest::runCase(Case test) {
   for (const ProgramArgument &output : test.outputs)
     if (!command.arguments.count(output.index))
       command.arguments[output.index] = makeValue(output, /*isOutput=*/true);
-  TEPUI_TRY(session.enqueue(command));
+  if (Outcome ran = session.enqueue(command); !ran.passed()) {
+    if (ran.status == Outcome::Fail && !differences.empty())
+      differences.insert(ran.reason);
+    return ran;
+  }
 
+  Outcome worst;
+  std::set<std::string> intended;
   for (const ProgramArgument &output : test.outputs) {
     const KernelValue &value = command.arguments[output.index];
     if (output.isNull)
@@ -183,11 +198,13 @@ Outcome ProgramTest::runCase(Case test) {
       return output.line.fail("only a buffer or an image has a result");
     Outcome checked =
         output.check(value.image != kNoResource ? session.resources.images[value.image].data
-                                                : session.resources.buffers[value.buffer]);
+                                                : session.resources.buffers[value.buffer],
+                     test.expectsFailure ? intended : differences);
     if (checked.passed() == test.expectsFailure)
-      return checked.passed() ? output.line.fail("the result agrees, and should not") : checked;
+      keepWorse(worst,
+                checked.passed() ? output.line.fail("the result agrees, and should not") : checked);
   }
-  return Outcome::pass();
+  return worst;
 }
 
 Outcome ProgramTest::run(StringRef text) {
@@ -222,16 +239,14 @@ Outcome ProgramTest::run(StringRef text) {
     std::unique_ptr<Program> loaded;
     TEPUI_TRY(session.options.kernels->load(program, program.kernels[i], {}, metadata, loaded));
   }
-  // A wrong value outweighs a kernel that does not compile.
   Outcome worst;
   for (const Case &test : cases) {
     Outcome outcome = runCase(test);
-    outcome.reason = test.command.kernel + ": " + outcome.reason;
-    if (outcome.status == Outcome::Fail)
-      return outcome;
-    if (worst.passed() && !outcome.passed())
-      worst = outcome;
+    outcome.reason.insert(0, test.command.kernel + ": ");
+    keepWorse(worst, std::move(outcome));
   }
+  if (!differences.empty())
+    worst.reason += "; the differences: " + llvm::join(differences, ", ").substr(0, kMaxListed);
   return worst;
 }
 

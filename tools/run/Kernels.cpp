@@ -48,15 +48,20 @@ public:
 
 private:
   Outcome start() {
+    // Some kernels derive keys, and are meant to be slow.
+    InterpreterOptions limits;
+    limits.stepLimit *= 8;
     DxilCompiler giveContainer = [this](const Pipeline &, std::vector<DxilShader> &shaders) {
       shaders.push_back(getDxilShader(compiled));
       return Outcome::pass();
     };
     if (kind == ExecutorKind::Nir) {
-      executor = createNirInterpreter([this](const Pipeline &, auto &modules) {
-        modules.push_back(std::move(module));
-        return Outcome::pass();
-      });
+      executor = createNirInterpreter(
+          [this](const Pipeline &, auto &modules) {
+            modules.push_back(std::move(module));
+            return Outcome::pass();
+          },
+          limits);
       return nir.emplace().addPasses(settings.passes);
     }
     if (kind == ExecutorKind::Vkd3d) {
@@ -65,11 +70,13 @@ private:
       return createVkd3dRunner(giveContainer, std::move(driver), executor);
     }
     executor = kind == ExecutorKind::Dxil
-                   ? createDxilInterpreter(giveContainer)
-                   : createR600Simulator([this](const Pipeline &, std::vector<std::string> &files) {
-                       files.emplace_back(compiled.code.begin(), compiled.code.end());
-                       return Outcome::pass();
-                     });
+                   ? createDxilInterpreter(giveContainer, limits)
+                   : createR600Simulator(
+                         [this](const Pipeline &, std::vector<std::string> &files) {
+                           files.emplace_back(compiled.code.begin(), compiled.code.end());
+                           return Outcome::pass();
+                         },
+                         limits);
     return Outcome::pass();
   }
 

@@ -21,7 +21,8 @@ PatternTables::PatternTables(bool scalesDivision)
       }) {}
 
 Kernel::Kernel(nir::ShaderOp shader, MemoryModel memory, PatternTables &tables)
-    : shader(shader), tables(tables), rewriter(shader.getContext()), b(rewriter, shader.getLoc()) {
+    : shader(shader), tables(tables), rewriter(shader.getContext()), constants(shader.getBody()),
+      b(rewriter, shader.getLoc(), &constants) {
   auto toArray = [](std::optional<ArrayRef<int32_t>> given) {
     std::optional<std::array<uint32_t, 3>> size;
     if (given)
@@ -126,7 +127,9 @@ LogicalResult Kernel::prepare() {
 }
 
 void Kernel::rewrite(nir::LazyPatterns &patterns) {
+  // The walk may erase what these point to.
   inputs = nullptr;
+  constants = nir::ConstantPool(shader.getBody());
   nir::rewrite(shader, patterns);
 }
 

@@ -56,6 +56,7 @@ private:
   bool survey();
 
   mlir::IRRewriter rewriter;
+  nir::ConstantPool constants;
   nir::Builder b;
   nir::VarOp inputs;
 };

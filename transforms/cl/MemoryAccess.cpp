@@ -54,13 +54,21 @@ uint32_t MemoryAccess::getUnit() const {
                         known ? uint32_t(*known + base) : llvm::MinAlign(align, base));
 }
 
+// An offset may be negative before its base is added:  x << 3 -> x << 1;  x -> x >> 2, with its
+// sign
+static Value toIndex(nir::Builder &b, Value offset, unsigned shift) {
+  nir::AluOp scaled = nir::matchAlu(offset, nir::Alu::IShl);
+  uint64_t count = scaled ? nir::getConstant(scaled.getOperand(1)).value_or(0) % 32 : 0;
+  return count && count >= shift ? b.ishl(scaled.getOperand(0), count - shift)
+                                 : b.ishr(offset, shift);
+}
+
 // load_mem [offset] : i32 -> bitcast(vec(array[offset / 2] : i16, array[offset / 2 + 1] : i16))
 Value MemoryAccess::redirect(nir::Builder &b, nir::VarOp array, uint32_t unit, Value start) const {
   Type element = nir::getElementType(array.getPointee()), scalar = nir::getScalarType(type);
   Type piece = isa<FloatType>(element) ? element : b.getInt(8 * unit);
   unsigned pieces = nir::getWidth(type) / 8 / unit, count = nir::getNumComponents(type);
-  // An offset may be negative before its base is added.
-  Value first = b.ishr(start ? b.iadd(getOffset(), start) : getOffset(), llvm::Log2_32(unit));
+  Value first = toIndex(b, start ? b.iadd(getOffset(), start) : getOffset(), llvm::Log2_32(unit));
   auto getElement = [&](unsigned component, unsigned i) {
     return nir::deref(b, array,
                       b.iadd(first, int32_t(base) / int32_t(unit) + component * pieces + i));

@@ -39,7 +39,7 @@ public:
       if (!separateArrays() || !llvm::is_contained(isReached, true) || round == kMaxRounds)
         break;
       nir::varsToSsa(kernel.shader);
-      kernel.rewrite(kernel.tables.pointers);
+      kernel.rewrite(kernel.tables.simplify);
     }
     if (failed(placeLocal()) || failed(placePrivate()))
       return failure();
@@ -107,7 +107,7 @@ private:
                           mode, name);
   }
 
-  void moveToArray(const Object &object, Usage &usage, Mode mode, uint32_t unit) {
+  nir::VarOp moveToArray(const Object &object, Usage &usage, Mode mode, uint32_t unit) {
     bool holdsFloats = unit == 4 && llvm::all_of(usage.accesses, [](const MemoryAccess &access) {
                          return nir::getScalarType(access.type).isF32();
                        });
@@ -121,6 +121,7 @@ private:
     }
     for (const MemoryAccess &access : std::exchange(usage.accesses, {}))
       replace(access, access.redirect(kernel.at(access.op), array, unit, nullptr));
+    return array;
   }
 
   /// Takes the private and constant objects that no other access can reach. Gives whether there
@@ -159,14 +160,17 @@ private:
 
   LogicalResult placeLocal() {
     uint64_t end = 0, apart = 0, unsized = 0;
+    SmallVector<nir::VarOp> wide;
     auto place = [&](const Object &object, Usage &usage) {
       if (object.argument) {
         object.argument->localOffset = llvm::alignTo(end, object.align);
         object.argument->localSize = *object.size;
       }
       if (needsWideArray(usage)) {
+        wide.push_back(moveToArray(object, usage, Mode::Shared, 8));
+        wide.back().setDriverLocation(apart);
         apart += llvm::alignTo(*object.size, 8);
-        return moveToArray(object, usage, Mode::Shared, 8);
+        return;
       }
       usage.place = llvm::alignTo(end, object.align);
       end = llvm::alignTo(end, object.align) + llvm::alignTo(*object.size, 4);
@@ -186,6 +190,9 @@ private:
         place(object, usage);
       }
     }
+    end = llvm::alignTo(end, apart ? 8 : 4);
+    for (nir::VarOp array : wide)
+      array.setDriverLocation(end + array.getDriverLocation());
     if (end + apart > kMaxLocalBytes)
       return emitError(kernel.shader.getLoc())
              << "'" << metadata.name << "' needs " << end + apart
