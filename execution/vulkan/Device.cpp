@@ -204,6 +204,8 @@ Outcome Device::require(Capability capability) const {
 }
 
 Device::~Device() {
+  for (const Block &block : blocks)
+    vkFreeMemory(handle, block.memory, nullptr);
   if (handle)
     vkDestroyDevice(handle, nullptr);
   if (instance)

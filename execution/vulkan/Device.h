@@ -38,6 +38,16 @@ public:
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES};
   VkPhysicalDeviceMemoryProperties memory = {};
 
+  /// Memory that each submission takes over from the last. It is freed only with the device.
+  struct Block {
+    uint32_t type;
+    VkDeviceSize size;
+    VkDeviceMemory memory = VK_NULL_HANDLE;
+    /// Null unless the host can see it.
+    void *mapped = nullptr;
+  };
+  mutable std::vector<Block> blocks;
+
 private:
   Outcome createInstance(bool onlyLavapipe);
   Outcome createDevice();

@@ -2,8 +2,11 @@
 
 #include "tepui/execution/vulkan/Submission.h"
 
+#include "llvm/Support/MathExtras.h"
+
 namespace tepui::execution::vulkan {
 
+constexpr VkDeviceSize kBlockSize = 16 << 20;
 constexpr VkAccessFlags kAnyAccess = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT;
 constexpr VkPipelineStageFlags kAnyStage = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
 
@@ -45,16 +48,31 @@ Outcome Submission::finish() {
 }
 
 Outcome Submission::allocate(VkMemoryRequirements needs, VkMemoryPropertyFlags flags,
-                             VkDeviceMemory &memory) {
+                             Device::Block &block, VkDeviceSize &offset) {
   // Vulkan promises that a suitable type exists.
   uint32_t type = 0;
   while (!(needs.memoryTypeBits >> type & 1) ||
          flags & ~device.memory.memoryTypes[type].propertyFlags)
     ++type;
-  return make(
-      device.vkAllocateMemory, device.vkFreeMemory,
-      VkMemoryAllocateInfo{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, needs.size, type},
-      memory);
+  for (size_t index = 0;; ++index) {
+    if (index == device.blocks.size()) {
+      block = {type, llvm::alignTo(needs.size, kBlockSize)};
+      VkMemoryAllocateInfo info{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, block.size, type};
+      TEPUI_TRY(check(device.vkAllocateMemory(device.handle, &info, nullptr, &block.memory)));
+      void *&mapped = device.blocks.emplace_back(block).mapped;
+      if (device.memory.memoryTypes[type].propertyFlags & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT)
+        TEPUI_TRY(
+            check(device.vkMapMemory(device.handle, block.memory, 0, block.size, 0, &mapped)));
+    }
+    bytesUsed.resize(device.blocks.size());
+    block = device.blocks[index];
+    offset = llvm::alignTo(bytesUsed[index],
+                           std::max(needs.alignment, device.limits.bufferImageGranularity));
+    if (block.type == type && offset + needs.size <= block.size) {
+      bytesUsed[index] = offset + needs.size;
+      return Outcome::pass();
+    }
+  }
 }
 
 Outcome Submission::upload(Bytes &bytes, VkBuffer &buffer) {
@@ -70,13 +88,14 @@ Outcome Submission::upload(Bytes &bytes, VkBuffer &buffer) {
   TEPUI_TRY(make(device.vkCreateBuffer, device.vkDestroyBuffer, info, buffer));
   VkMemoryRequirements needs;
   device.vkGetBufferMemoryRequirements(device.handle, buffer, &needs);
-  VkDeviceMemory memory;
-  TEPUI_TRY(allocate(
-      needs, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT, memory));
-  TEPUI_TRY(check(device.vkBindBufferMemory(device.handle, buffer, memory, 0)));
-  void *mapped;
-  TEPUI_TRY(check(device.vkMapMemory(device.handle, memory, 0, VK_WHOLE_SIZE, 0, &mapped)));
-  llvm::copy(bytes, static_cast<uint8_t *>(mapped));
+  Device::Block block;
+  VkDeviceSize offset;
+  TEPUI_TRY(allocate(needs,
+                     VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
+                     block, offset));
+  TEPUI_TRY(check(device.vkBindBufferMemory(device.handle, buffer, block.memory, offset)));
+  uint8_t *mapped = static_cast<uint8_t *>(block.mapped) + offset;
+  llvm::copy(bytes, mapped);
   mappings.emplace_back(&bytes, mapped);
   return Outcome::pass();
 }
@@ -119,9 +138,10 @@ Outcome Submission::upload(Image &image, DeviceImage &copy) {
   TEPUI_TRY(make(device.vkCreateImage, device.vkDestroyImage, info, copy.handle));
   VkMemoryRequirements needs;
   device.vkGetImageMemoryRequirements(device.handle, copy.handle, &needs);
-  VkDeviceMemory memory;
-  TEPUI_TRY(allocate(needs, 0, memory));
-  TEPUI_TRY(check(device.vkBindImageMemory(device.handle, copy.handle, memory, 0)));
+  Device::Block block;
+  VkDeviceSize offset;
+  TEPUI_TRY(allocate(needs, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, block, offset));
+  TEPUI_TRY(check(device.vkBindImageMemory(device.handle, copy.handle, block.memory, offset)));
 
   VkImageMemoryBarrier layout{VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER, nullptr, 0, kAnyAccess};
   layout.newLayout = VK_IMAGE_LAYOUT_GENERAL;

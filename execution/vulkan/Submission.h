@@ -38,9 +38,12 @@ private:
     bool written = false;
   };
 
-  Outcome allocate(VkMemoryRequirements needs, VkMemoryPropertyFlags flags, VkDeviceMemory &memory);
+  Outcome allocate(VkMemoryRequirements needs, VkMemoryPropertyFlags flags, Device::Block &block,
+                   VkDeviceSize &offset);
   Outcome upload(Image &image, DeviceImage &copy);
 
+  /// Of each of the device's blocks.
+  std::vector<VkDeviceSize> bytesUsed;
   std::map<ResourceId, VkBuffer> buffers;
   std::map<ResourceId, DeviceImage> images;
   std::vector<std::pair<Bytes *, const void *>> mappings;
