@@ -7,6 +7,7 @@
 #include "tepui/dialects/r600/Ops.h"
 
 #include "mlir/Bytecode/BytecodeWriter.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/Index/IR/IndexDialect.h"
@@ -119,8 +120,9 @@ void registerInputDialects(DialectRegistry &registry) {
   registerDialects(registry);
   registerGpuTargets(registry);
   gpu_to_nir::insertCreatedDialects(registry);
-  registry.insert<func::FuncDialect, gpu::GPUDialect, index::IndexDialect, math::MathDialect,
-                  memref::MemRefDialect, mlir::spirv::SPIRVDialect, vector::VectorDialect>();
+  registry.insert<affine::AffineDialect, func::FuncDialect, gpu::GPUDialect, index::IndexDialect,
+                  math::MathDialect, memref::MemRefDialect, mlir::spirv::SPIRVDialect,
+                  vector::VectorDialect>();
 }
 
 } // namespace tepui

@@ -41,8 +41,9 @@ if("MLIR" IN_LIST Tepui_FIND_COMPONENTS)
   if(MLIR_LINK_MLIR_DYLIB)
     set(_tepui_mlir MLIR LLVM)
   else()
-    set(_tepui_mlir MLIRBytecodeWriter MLIRControlFlowToSCF MLIRFuncDialect MLIRGPUDialect
-      MLIRIndexDialect MLIRMathDialect MLIRParser MLIRPass MLIRSPIRVSerialization MLIRVectorDialect)
+    set(_tepui_mlir MLIRAffineDialect MLIRBytecodeWriter MLIRControlFlowToSCF MLIRFuncDialect
+      MLIRGPUDialect MLIRIndexDialect MLIRMathDialect MLIRParser MLIRPass
+      MLIRSPIRVSerialization MLIRVectorDialect)
   endif()
   _tepui_import(Tepui::MLIR STATIC libTepuiMLIR.a)
   set_target_properties(Tepui::MLIR PROPERTIES

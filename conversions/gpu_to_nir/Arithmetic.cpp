@@ -1,4 +1,4 @@
-// The arith, index and math dialects: constants, and a formula for each op on scalars.
+// The arith, index and math dialects, and affine maps: constants, and a formula for each op.
 
 #include "tepui/conversions/gpu_to_nir/Converter.h"
 
@@ -357,6 +357,39 @@ SmallVector<int64_t> getBits(Converter &c, Attribute constant) {
   });
 }
 
+/// `operands` has the dimensions and then the symbols.
+static Value evaluate(Converter &c, AffineExpr expression, ArrayRef<Value> operands,
+                      unsigned dims) {
+  if (auto constant = dyn_cast<AffineConstantExpr>(expression))
+    return c.getScalar(c.rewriter.getIndexAttr(constant.getValue()));
+  if (auto dim = dyn_cast<AffineDimExpr>(expression))
+    return operands[dim.getPosition()];
+  if (auto symbol = dyn_cast<AffineSymbolExpr>(expression))
+    return operands[dims + symbol.getPosition()];
+  auto binary = cast<AffineBinaryOpExpr>(expression);
+  Value x = evaluate(c, binary.getLHS(), operands, dims);
+  Value y = evaluate(c, binary.getRHS(), operands, dims);
+  AffineExprKind kind = binary.getKind();
+  return kind == AffineExprKind::Add   ? c.b.iadd(x, y)
+         : kind == AffineExprKind::Mul ? c.b.imul(x, y)
+         : kind == AffineExprKind::Mod ? c.b.imod(x, y)
+                                       : divide(c.b, x, y, kind == AffineExprKind::CeilDiv);
+}
+
+/// `affine.apply` has one result to choose from.
+static Value convertAffine(Converter &c, Operation *op, Alu choose) {
+  AffineMap map = op->getAttrOfType<AffineMapAttr>("map").getValue();
+  Scalars operands;
+  for (Value operand : op->getOperands())
+    operands.push_back(c.getScalar(operand));
+  Value chosen;
+  for (AffineExpr expression : map.getResults()) {
+    Value value = evaluate(c, expression, operands, map.getNumDims());
+    chosen = chosen ? c.b.apply(choose, {chosen, value}) : value;
+  }
+  return chosen;
+}
+
 bool convertArithmetic(Converter &c, Operation *op) {
   Builder &b = c.b;
   StringRef name = op->getName().getStringRef();
@@ -365,6 +398,10 @@ bool convertArithmetic(Converter &c, Operation *op) {
     c.set(op->getResult(0),
           llvm::map_to_vector(getBits(c, op->getAttr("value")),
                               [&](int64_t bits) { return b.constant(type, bits); }));
+    return true;
+  }
+  if (llvm::is_contained({"affine.apply", "affine.min", "affine.max"}, name)) {
+    c.set(op->getResult(0), convertAffine(c, op, name == "affine.min" ? Alu::IMin : Alu::IMax));
     return true;
   }
   const Formula *formula = findFormula(name);

@@ -118,10 +118,12 @@ void Converter::convert(Operation *op) {
   b.exactness = nir::AluFlags::Exact;
   if (!llvm::all_of(op->getResultTypes(), [&](Type type) { return checkType(type); }))
     return;
+  // Ops are known by name, and one of a dialect that is not loaded has not been verified.
   if (++work > kMaxOps)
     fail() << "the kernel has over " << kMaxOps << " ops once its calls are inlined";
-  else if (!convertArithmetic(*this, op) && !convertMemory(*this, op) &&
-           !convertControlFlow(*this, op) && !convertGpu(*this, op) && !convertVector(*this, op))
+  else if (!op->isRegistered() ||
+           (!convertArithmetic(*this, op) && !convertMemory(*this, op) &&
+            !convertControlFlow(*this, op) && !convertGpu(*this, op) && !convertVector(*this, op)))
     fail() << "'" << op->getName() << "' is not supported in a kernel; lower it first";
 }
 

@@ -230,13 +230,12 @@ private:
 } // namespace
 
 static bool hasFloatAtomics(Operation *root) {
-  return root
-      ->walk([](Operation *op) {
-        bool isAtomic = op->getName().getStringRef().ends_with("atomic_rmw");
-        return isAtomic && isa<FloatType>(op->getResultTypes()[0]) ? WalkResult::interrupt()
-                                                                   : WalkResult::advance();
-      })
-      .wasInterrupted();
+  bool found = false;
+  root->walk([&](Operation *op) {
+    found |= op->getName().getStringRef().ends_with("atomic_rmw") &&
+             llvm::any_of(op->getResultTypes(), llvm::IsaPred<FloatType>);
+  });
+  return found;
 }
 
 LogicalResult importKernel(const Kernel &kernel, ModuleOp module) {

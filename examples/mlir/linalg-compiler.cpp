@@ -27,8 +27,7 @@ static LogicalResult run(ModuleOp module, StringRef pipeline) {
 static LogicalResult compile(ModuleOp module) {
   if (failed(run(module, "transform-preload-library{transform-library-paths=\"" SCHEDULE "\"},"
                          "transform-interpreter,cse,canonicalize,convert-linalg-to-loops,"
-                         "lower-affine,canonicalize,gpu-launch-sink-index-computations,"
-                         "gpu-kernel-outlining")))
+                         "gpu-launch-sink-index-computations,gpu-kernel-outlining")))
     return failure();
   MLIRContext *context = module.getContext();
   context->loadDialect<tepui::dxil::DXILDialect, tepui::r600::R600Dialect>();

@@ -13,6 +13,17 @@ using namespace llvm;
 
 namespace tepui::driver {
 
+namespace {
+/// Shows no value in the help of a switch.
+struct ValueParser : cl::parser<std::string> {
+  explicit ValueParser(cl::Option &flag) : parser(flag), flag(flag) {}
+  StringRef getValueName() const override { return flag.ValueStr; }
+
+  const cl::Option &flag;
+};
+using NamedFlags = std::deque<cl::list<std::string, bool, ValueParser>>;
+} // namespace
+
 static Error setOption(NamedOptions &options, const Option &option, StringRef value) {
   if (!option.isFile())
     return options.set(option.name, value);
@@ -23,7 +34,7 @@ static Error setOption(NamedOptions &options, const Option &option, StringRef va
 }
 
 /// Applies the flags in the order of the table, so that one wins over the file of bindings.
-static Expected<CompileOptions> getCompileOptions(const std::deque<cl::list<std::string>> &flags) {
+static Expected<CompileOptions> getCompileOptions(const NamedFlags &flags) {
   NamedOptions options;
   for (auto [option, values] : zip(getOptions(), flags))
     for (StringRef value : values)
@@ -41,7 +52,7 @@ Expected<Flags> Flags::parse(int argc, char **argv) {
       cl::value_desc("FILE"), own);
   cl::opt<std::string> directory("out-dir", cl::desc("Write a/b.spv as DIR/a/b.dxil or .r600"),
                                  cl::value_desc("DIR"), own);
-  std::deque<cl::list<std::string>> named;
+  NamedFlags named;
   for (const Option &option : getOptions())
     named.emplace_back(
         StringRef(option.name), cl::desc(option.description), cl::value_desc(option.values), own,
