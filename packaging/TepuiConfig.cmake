@@ -49,7 +49,11 @@ if("MLIR" IN_LIST Tepui_FIND_COMPONENTS)
   set_target_properties(Tepui::MLIR PROPERTIES
     INTERFACE_COMPILE_FEATURES cxx_std_17
     INTERFACE_INCLUDE_DIRECTORIES "${_tepui_prefix}/include;${MLIR_INCLUDE_DIRS};${LLVM_INCLUDE_DIRS}"
-    INTERFACE_LINK_LIBRARIES "${_tepui_mlir}"
-    INTERFACE_LINK_OPTIONS "-Wl,-rpath,${_tepui_prefix}/lib/tepui")
+    INTERFACE_LINK_LIBRARIES "${_tepui_mlir}")
+  # With libLLVM.so, loading it on first use would not look in the program's own search path.
+  _tepui_import(Tepui::OpenCL SHARED tepui/libTepuiOpenCL.so)
+  set_target_properties(Tepui::OpenCL PROPERTIES
+    IMPORTED_NO_SONAME TRUE
+    INTERFACE_LINK_OPTIONS "-Wl,--no-as-needed")
   set(Tepui_MLIR_FOUND TRUE)
 endif()
