@@ -22,7 +22,7 @@ config.suffixes = [
     ".frag",
     ".comp",
 ]
-config.suffixes += [".amber", ".shader_test"]
+config.suffixes += [".amber", ".cl", ".shader_test"]
 config.test_source_root = str(root / "test")
 config.test_exec_root = os.environ["TEST_TMPDIR"]
 

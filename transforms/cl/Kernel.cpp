@@ -12,12 +12,14 @@ namespace tepui::opencl {
 
 static constexpr uint64_t kMaxInputs = 1 << 15;
 
-PatternTables::PatternTables(bool scalesDivision)
+PatternTables::PatternTables(bool lowersArithmetic)
     : simplify(nir::populateOptimizePatterns), pointers([=](RewritePatternSet &patterns) {
         nir::populateOptimizePatterns(patterns);
         populateLowerPointersPatterns(patterns);
-        if (scalesDivision)
+        if (lowersArithmetic) {
           populateScaleFdivPatterns(patterns);
+          populateRoundHalvesPatterns(patterns);
+        }
       }) {}
 
 Kernel::Kernel(nir::ShaderOp shader, MemoryModel memory, PatternTables &tables)

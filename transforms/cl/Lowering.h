@@ -24,7 +24,7 @@ inline bool wasKernel(nir::ShaderOp shader) {
 }
 
 struct PatternTables {
-  explicit PatternTables(bool scalesDivision = true);
+  explicit PatternTables(bool lowersArithmetic = true);
 
   nir::LazyPatterns simplify, pointers;
 };

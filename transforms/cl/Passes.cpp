@@ -17,6 +17,7 @@ namespace tepui::opencl {
 #define GEN_PASS_DEF_LOWERKERNELARGS
 #define GEN_PASS_DEF_LOWERPRINTF
 #define GEN_PASS_DEF_LOWERSAMPLERS
+#define GEN_PASS_DEF_ROUNDHALVES
 #define GEN_PASS_DEF_SCALEFDIV
 #include "tepui/transforms/cl/Passes.h.inc"
 
@@ -31,7 +32,7 @@ static MemoryModel getModel(bool pool) { return pool ? MemoryModel::Pool : Memor
 static LogicalResult runStep(nir::ShaderOp shader, LogicalResult (*step)(Kernel &), bool pool) {
   if (shader.getStage() != nir::Stage::Kernel)
     return success();
-  PatternTables tables(/*scalesDivision=*/false);
+  PatternTables tables(/*lowersArithmetic=*/false);
   Kernel kernel(shader, getModel(pool), tables);
   if (failed(kernel.prepare()) || failed(step(kernel)))
     return failure();
@@ -57,6 +58,10 @@ STEP_PASS(KernelArgs, pool)
 
 struct ScaleFdiv : nir::PatternPass<impl::ScaleFdivBase<ScaleFdiv>> {
   void populate(RewritePatternSet &patterns) override { populateScaleFdivPatterns(patterns); }
+};
+
+struct RoundHalves : nir::PatternPass<impl::RoundHalvesBase<RoundHalves>> {
+  void populate(RewritePatternSet &patterns) override { populateRoundHalvesPatterns(patterns); }
 };
 
 struct LowerKernel : impl::LowerKernelBase<LowerKernel> {

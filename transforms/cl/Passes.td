@@ -11,9 +11,9 @@ def LowerKernel : CL_Pass<"cl-lower"> {
   let summary = "Turns a kernel into a compute shader";
   let description = [{
     Inlines, promotes variables, and runs `cl-lower-printf`, `cl-lower-samplers`, `cl-lower-images`,
-    `cl-scale-fdiv` and `cl-lower-kernel-args`. The launch configuration is the attribute
-    `cl.launch`. The metadata is left as JSON in the attribute `cl.metadata`; each of those passes,
-    when it runs alone, leaves its own part there.
+    `cl-scale-fdiv`, `cl-round-halves` and `cl-lower-kernel-args`. The launch configuration is the
+    attribute `cl.launch`. The metadata is left as JSON in the attribute `cl.metadata`; each of
+    those passes, when it runs alone, leaves its own part there.
   }];
   let options = [CL_Pool];
 }
@@ -47,6 +47,11 @@ def LowerImages : CL_Pass<"cl-lower-images"> {
 def ScaleFdiv : CL_Pass<"cl-scale-fdiv"> {
   let summary = "Keeps exact division accurate for very large and very small divisors";
   let description = "Both operands are scaled, so that the divisor's reciprocal is a normal float.";
+}
+
+def RoundHalves : CL_Pass<"cl-round-halves"> {
+  let summary = "Rounds to the nearest half in code";
+  let description = "An exact conversion then gives the same on a device that rounds toward zero.";
 }
 
 def LowerKernelArgs : CL_Pass<"cl-lower-kernel-args"> {

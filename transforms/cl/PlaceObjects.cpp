@@ -41,7 +41,7 @@ public:
       nir::varsToSsa(kernel.shader);
       kernel.rewrite(kernel.tables.simplify);
     }
-    if (failed(placeLocal()) || failed(placePrivate()))
+    if (failed(checkAtomics()) || failed(placeLocal()) || failed(placePrivate()))
       return failure();
     placeGlobal();
     for (auto [object, usage] : llvm::zip(objects, usages))
@@ -72,6 +72,8 @@ private:
       MemoryAccess access(op);
       if (!access.getOwner() || !access.getOwner().getType().isInteger(32))
         return;
+      if (!wideAtomic && isAtomic(access) && nir::getWidth(access.type) == 64)
+        wideAtomic = op->getLoc();
       auto owner = access.getOwner().getDefiningOp<nir::SpecConstOp>();
       (owner ? usages[owner.getId()].accesses : unknown).push_back(access);
     });
@@ -80,6 +82,13 @@ private:
       usage.escapes = usage.owner && !usage.owner.getResult().hasNUses(usage.accesses.size());
       isReached[unsigned(object.space)] |= usage.escapes;
     }
+  }
+
+  /// The chips that need a pool have none.
+  LogicalResult checkAtomics() {
+    if (wideAtomic && (isPool || kernel.launch.lower64Bit))
+      return emitError(*wideAtomic, "the device has no 64-bit atomics");
+    return success();
   }
 
   static void replace(const MemoryAccess &access, Value result) {
@@ -336,6 +345,7 @@ private:
   SmallVector<MemoryAccess, 0> unknown;
   /// By space, whether such an access may go there.
   std::array<bool, 8> isReached = {};
+  std::optional<Location> wideAtomic;
 
   nir::VarOp buffers, privateMemory;
   uint32_t privateUnit = 4;
