@@ -1,8 +1,9 @@
 // Work-items store bytes and shorts into one word, and each keeps the others'.
 // RUN: %check-kernel
+// RUN: rm -rf %t.low
 // RUN: tepui-run --strict --on dxil --lower-16-bit --lower-64-bit --containers %t.low %s
 // RUN: %validate %t.low/*.dxil
-// RUN: for file in %t.low/*.dxil; do %disassemble $file; done | grep '^  ' | not grep -wE 'i16|half|i64'
+// RUN: ls %t.low/*.dxil | xargs -n1 %disassemble | grep '^  ' | not grep -wE 'i16|half|i64'
 /*!
 [config]
 global_size: 6 0 0
