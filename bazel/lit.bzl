@@ -13,6 +13,7 @@ def lit_tests(name, srcs, tools, data = [], size = "small"):
       data: Other files that they read.
       size: The size of each test.
     """
+    runs = [tool for tool in tools if tool.endswith((":tepui-run", ":check-passes"))]
     for src in srcs:
         # buildifier: disable=native-sh-test
         native.sh_test(
@@ -21,6 +22,7 @@ def lit_tests(name, srcs, tools, data = [], size = "small"):
             srcs = [Label("//bazel:run_lit.sh")],
             args = ["$(rootpath %s)" % src],
             data = [src, Label("//test:lit.cfg.py")] + tools + data,
+            tags = ["runs-shaders"] if runs else [],
             env = {"TEPUI_KHRONOS": KHRONOS, "TEPUI_LLVM": LLVM},
         )
     native.test_suite(name = name, tests = [src + ".lit" for src in srcs])

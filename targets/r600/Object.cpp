@@ -39,7 +39,12 @@ void writeObject(const Object &object, SmallVectorImpl<char> &file) {
   });
   code.sh_flags = ELF::SHF_ALLOC | ELF::SHF_EXECINSTR;
   code.sh_addralign = kCodeAlignment;
-  addSection(kMetadataSection, ELF::SHT_PROGBITS, [&] { printMetadata(object.metadata, os); });
+  addSection(kMetadataSection, ELF::SHT_PROGBITS, [&] {
+    // The JSON writer gives a character at a time.
+    os.SetBuffered();
+    printMetadata(object.metadata, os);
+    os.SetUnbuffered();
+  });
   addSection(".shstrtab", ELF::SHT_STRTAB, [&] { os << names; });
   os.write_zeros(offsetToAlignment(file.size() - start, Align(4)));
 

@@ -90,8 +90,13 @@ void Reader::findLeaves(TypeInfo &info) {
     info.inMemory =
         info.op != Op::OpTypeStruct &&
         (!count || count * std::max<uint64_t>(info.elements[0]->leaves.size(), 1) > kMaxLeaves);
-    for (uint32_t i = 0; i < count && !info.inMemory; ++i) {
-      llvm::append_range(leaves, info.getElement(i).leaves);
+    bool isUniform = info.op != Op::OpTypeStruct && info.elements[0]->leaves.size() == 1;
+    for (uint32_t i = 0; i < (isUniform ? 1 : count) && !info.inMemory; ++i) {
+      ArrayRef<Type> inner = info.getElement(i).leaves;
+      if (isUniform)
+        leaves.assign(count, inner[0]);
+      else
+        leaves.append(inner.begin(), inner.end());
       info.inMemory = info.getElement(i).inMemory || leaves.size() > kMaxLeaves;
     }
     if (info.inMemory)

@@ -200,7 +200,7 @@ Reader::Root Reader::createRoot(Id variable, Qualifiers qualifiers, const TypeIn
     name = binary.getName(stripArrays(info).id);
   if (!name.empty())
     properties.label = rewriter.getStringAttr(name);
-  auto var = nir::VarOp::create(rewriter, b.loc, type, mode);
+  auto var = b.make<nir::VarOp>(type, mode).getDefiningOp<nir::VarOp>();
   var.getProperties() = properties;
   return {var};
 }
