@@ -4,7 +4,7 @@
 #define TEPUI_API_COMPILER_H
 
 #include "tepui/dialects/dxil/Options.h"
-#include "tepui/dialects/r600/isa/Metadata.h"
+#include "tepui/dialects/r600/isa/Options.h"
 #include "tepui/targets/dxil/Reflection.h"
 #include "tepui/targets/opencl/Options.h"
 #include "tepui/transforms/cl/Launch.h"
@@ -53,6 +53,8 @@ struct CompileOptions {
   Target target = Target::Dxil;
   /// For R600: replaces the chip in MLIR input. The default is cypress.
   std::string chip;
+  /// For R600: replaces the options in MLIR input, unless all are at their defaults.
+  r600::Options r600;
   /// For R600: has the independent checker accept the schedule and the allocation.
   bool check = false;
   opencl::Options opencl;

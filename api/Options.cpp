@@ -3,6 +3,7 @@
 
 #include "tepui/api/Options.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
 
 using namespace llvm;
@@ -150,6 +151,51 @@ static Error setLaunchMember(CompileOptions &options, const Option &option, Stri
   return Error::success();
 }
 
+template <auto member>
+static Error setR600Member(CompileOptions &options, const Option &option, StringRef value) {
+  if constexpr (std::is_same_v<decltype(options.r600.*member), bool &>)
+    options.r600.*member = true;
+  else if (uint32_t number; !value.getAsInteger(10, number))
+    options.r600.*member = number;
+  else
+    return refuse(option, value);
+  return Error::success();
+}
+
+/// The values of the option are the cases of an enumeration, from `first` on.
+template <auto member, auto first>
+static Error setR600Case(CompileOptions &options, const Option &option, StringRef value) {
+  SmallVector<StringRef> words;
+  SplitString(option.values, words, ", ");
+  erase(words, "or");
+  if (!is_contained(words, value))
+    return refuse(option, value);
+  options.r600.*member = decltype(first)(unsigned(first) + (find(words, value) - words.begin()));
+  return Error::success();
+}
+
+static Error addTwoSidedColor(CompileOptions &options, const Option &option, StringRef value) {
+  auto [front, back] = value.split(':');
+  r600::TwoSidedColor &color = options.r600.twoSidedColors.emplace_back();
+  if (front.getAsInteger(10, color.front) || back.getAsInteger(10, color.back))
+    return refuse(option, value);
+  return Error::success();
+}
+
+static Error addVertexElement(CompileOptions &options, const Option &option, StringRef value) {
+  SmallVector<StringRef> parts;
+  value.split(parts, ':');
+  if (parts.size() == 4)
+    parts.push_back("0");
+  r600::VertexElement &element = options.r600.vertexLayout.emplace_back();
+  if (parts.size() != 5 || parts[0].getAsInteger(10, element.location) ||
+      parts[2].getAsInteger(10, element.buffer) || parts[3].getAsInteger(10, element.offset) ||
+      parts[4].getAsInteger(10, element.divisor))
+    return refuse(option, value);
+  element.format = parts[1].upper();
+  return Error::success();
+}
+
 static constexpr Option dxilField(StringLiteral name, StringLiteral field, StringLiteral values,
                                   StringLiteral description) {
   return {name, values, description, setDxilField, Target::Dxil, field};
@@ -186,6 +232,34 @@ static constexpr Option kOptions[] = {
      Target::R600},
     {"check", "", "For r600: run the independent checker on the code",
      setMember<&CompileOptions::check>, Target::R600},
+    {"role", "rasterizer, export or local",
+     "For r600: where a vertex or evaluation shader sends its vertices",
+     setR600Case<&r600::Options::role, r600::Role::Rasterizer>, Target::R600},
+    {"vertex-attribute", "LOCATION:FORMAT:BUFFER:OFFSET[:DIVISOR]",
+     "For r600: add an attribute to the fetch shader", addVertexElement, Target::R600},
+    {"export-primitive-id", "", "For r600: pass the primitive id to the fragment shader",
+     setR600Member<&r600::Options::exportPrimitiveId>, Target::R600},
+    {"tess-mode", "isolines, triangles or quads",
+     "For r600: the domain, if a tessellation shader names none",
+     setR600Case<&r600::Options::tessellationDomain, r600::Tessellation::Isolines>, Target::R600},
+    {"strip-adjacency-fix", "",
+     "For r600: put the triangles of a strip with adjacency in OpenGL's order",
+     setR600Member<&r600::Options::stripAdjacencyFix>, Target::R600},
+    {"color-buffers", "0 to 8", "For r600: how many colour buffers are bound",
+     setR600Member<&r600::Options::colorBuffers>, Target::R600},
+    {"write-all", "", "For r600: write location 0 to every colour buffer",
+     setR600Member<&r600::Options::writeAll>, Target::R600},
+    {"two-sided-color", "FRONT:BACK",
+     "For r600: on back faces, read the second location for the first", addTwoSidedColor,
+     Target::R600},
+    {"alpha-to-one", "", "For r600: write 1.0 as the alpha of float colours",
+     setR600Member<&r600::Options::alphaToOne>, Target::R600},
+    {"dual-source", "", "For r600: locations 0 and 1 are the two sources of blending",
+     setR600Member<&r600::Options::dualSource>, Target::R600},
+    {"apply-sample-mask", "", "For r600: limit the input sample mask to the own sample",
+     setR600Member<&r600::Options::applySampleMask>, Target::R600},
+    {"first-atomic-counter", "0 to 11", "For r600: the first hardware counter to use",
+     setR600Member<&r600::Options::firstCounter>, Target::R600},
 
     {"bindings", "FILE.json", "Read registers and sampler states from this file", setBindings,
      Target::Dxil},

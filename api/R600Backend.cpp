@@ -13,20 +13,23 @@ namespace tepui {
 namespace {
 class R600Backend : public Backend {
 public:
-  explicit R600Backend(MLIRContext &context) : pipeline(&context, ModuleOp::getOperationName()) {
-    pipeline.enableVerifier(false);
-    r600::buildNirToR600Pipeline(pipeline);
-  }
-
-  /// The hardware matches varyings by location, so linking changes nothing.
   void lower(ModuleOp module, const CompileOptions &options, ArrayRef<CompiledShader *> shaders,
              bool link) override {
     if (!options.chip.empty())
       module->setDiscardableAttr(r600::kChipName,
                                  StringAttr::get(module.getContext(), options.chip));
-    if (failed(pipeline.run(module)))
+    if (!options.r600.isDefault())
+      module->setDiscardableAttr(r600::kOptionsName,
+                                 r600::toAttribute(module.getContext(), options.r600));
+    std::optional<PassManager> &pipeline = pipelines[link];
+    if (!pipeline) {
+      pipeline.emplace(module->getName()).enableVerifier(false);
+      r600::buildNirToR600Pipeline(*pipeline, /*optimize=*/true, link);
+    }
+    if (failed(pipeline->run(module)))
       return;
-    for (auto [shader, compiled] : llvm::zip(module.getOps<r600::ShaderOp>(), shaders)) {
+    auto objects = llvm::make_filter_range(module.getOps<r600::ShaderOp>(), r600::hasOwnObject);
+    for (auto [shader, compiled] : llvm::zip(objects, shaders)) {
       r600::Statistics size;
       if (failed(r600::exportObject(shader, compiled->code, options.check, &size)))
         continue;
@@ -38,13 +41,13 @@ public:
   }
 
 private:
-  PassManager pipeline;
+  std::optional<PassManager> pipelines[2];
 };
 } // namespace
 
 std::unique_ptr<Backend> makeR600Backend(MLIRContext &context) {
   context.loadDialect<r600::R600Dialect>();
-  return std::make_unique<R600Backend>(context);
+  return std::make_unique<R600Backend>();
 }
 
 } // namespace tepui

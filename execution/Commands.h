@@ -6,6 +6,8 @@
 
 #include "tepui/execution/Resources.h"
 
+#include <bitset>
+
 namespace tepui::execution {
 
 struct Command {
@@ -36,6 +38,8 @@ struct Vertex {
   std::array<float, 8> cullDistance = {};
   uint32_t layer = 0;
   uint32_t viewport = 0;
+  /// By the place of a word in this structure: those that an interpreter saw no store to.
+  std::bitset<4 * kMaxLocations + 22> unwritten;
 };
 
 /// The input at one location. Channels that the format lacks are (0, 0, 0, 1); a 16-bit input is

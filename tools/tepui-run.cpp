@@ -26,7 +26,7 @@ struct Flags {
   cl::ValuesClass executors = cl::values(
       clEnumValN(ExecutorKind::Nir, "nir", "the nir interpreter, on the shader as it is read"),
       clEnumValN(ExecutorKind::Dxil, "dxil", "the DXIL interpreter, on the container"),
-      clEnumValN(ExecutorKind::R600, "r600", "the R600 simulator, on the object for Cypress"),
+      clEnumValN(ExecutorKind::R600, "r600", "the R600 simulator, on the objects for --chip"),
       clEnumValN(ExecutorKind::Vulkan, "vulkan", "a Vulkan driver, on the SPIR-V"),
       clEnumValN(ExecutorKind::Vkd3d, "vkd3d",
                  "a Vulkan driver, on vkd3d's translation of the container"));
@@ -62,7 +62,11 @@ struct Flags {
   cl::opt<std::string> mesa{"mesa", cl::value_desc("PATH"),
                             cl::desc("Make DXIL with Mesa's spirv2dxil, not with Tepui"), ours};
   cl::opt<std::string> object{"object", cl::value_desc("FILE"),
-                              cl::desc("Run this DXIL or R600 code, and compile nothing"), ours};
+                              cl::desc("Run this DXIL or R600 code in place of its shader"), ours};
+  cl::opt<std::string> chip{"chip", cl::value_desc("NAME"),
+                            cl::desc("For r600; by default cypress"), ours};
+  cl::list<std::string> r600{"r600", cl::value_desc("NAME[=VALUE]"),
+                             cl::desc("Compile for r600 with this option of tepuic"), ours};
   cl::opt<bool> unspecialized{
       "unspecialized", cl::desc("Compile kernels for any sampler state, local size and offset"),
       ours};
@@ -157,6 +161,9 @@ static Outcome createExecutors(const Flags &flags,
   TEPUI_TRY(checkFlags(flags));
   ExecutorOptions options{"",           flags.link, std::nullopt, /*isReference=*/true,
                           flags.device, flags.mesa, flags.object};
+  options.r600 = {flags.r600.begin(), flags.r600.end()};
+  if (!flags.chip.empty())
+    options.r600.push_back("chip=" + flags.chip);
   if (StringRef model = flags.shaderModel;
       !model.empty() &&
       (!model.consume_front("6.") || model.getAsInteger(10, options.shaderModel.emplace()) ||

@@ -22,7 +22,9 @@ using namespace tepui;
 /// Writes the one shader of a module through `write(shader, bytes)`.
 template <typename Shader, typename Write>
 static LogicalResult exportOne(ModuleOp module, StringRef file, raw_ostream &output, Write write) {
-  auto shaders = module.getOps<Shader>();
+  auto shaders = llvm::to_vector(module.getOps<Shader>());
+  if constexpr (std::is_same_v<Shader, r600::ShaderOp>)
+    llvm::erase_if(shaders, std::not_fn(r600::hasOwnObject));
   StringRef name = Shader::getOperationName();
   if (!llvm::hasSingleElement(shaders))
     return emitError(module.getLoc(), file)
@@ -62,6 +64,15 @@ static llvm::Error rewriteR600(StringRef bytes, StringRef chipName, bool lists,
     output << '\n';
   }
   r600::printListing(program, *chip, output);
+  for (auto [title, words] :
+       {std::pair("copy", &object.copyShader), {"fetch", &object.fetchShader}}) {
+    if (words->empty())
+      continue;
+    if (llvm::Error error =
+            r600::decode(*words, *chip, words == &object.fetchShader).moveInto(program))
+      return error;
+    r600::printListing(program, *chip, output << "; " << title << " shader\n");
+  }
   return llvm::Error::success();
 }
 

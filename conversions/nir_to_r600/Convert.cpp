@@ -22,18 +22,23 @@ unsigned countWords(ValueRange values) {
 
 class Converter {
 public:
-  Converter(nir::ShaderOp shader, const Chip &chip)
-      : e(shader, chip), resources(e), interface(e, resources) {}
+  Converter(nir::ShaderOp shader, const Chip &chip, const Options &options)
+      : e(shader, chip), options(options), resources(e, options), interface(e, resources, options),
+        outputs(e, options) {}
 
-  LogicalResult run() {
+  LogicalResult run(Metadata &&lowered) {
     describe();
+    describeStage(std::move(lowered));
     nir::walkTerminators(e.source.getBody(), [&](Operation *terminator, unsigned) {
       if (nir::getLevels(terminator))
         targets.insert(getTarget(terminator).key);
     });
     convertBlock(*e.source.getBody());
+    if (options.exportPrimitiveId && e.metadata.feedsRasterizer())
+      outputs.set(kSemanticPrimitiveId, 0,
+                  interface.getSystemValue(nir::SystemValue::PrimitiveId, 0));
     if (!e.hasFailed)
-      interface.finish();
+      outputs.finish(), interface.placeInputs();
     if (e.hasFailed)
       e.shader.erase();
     return failure(e.hasFailed);
@@ -87,8 +92,30 @@ private:
       e.lacks("post-depth coverage");
     if (source.has(nir::ShaderFlags::DerivativeQuads | nir::ShaderFlags::DerivativeLinear))
       e.lacks("derivatives in compute shaders");
-    if (source.has(nir::ShaderFlags::TransformFeedback))
-      e.isUnsupported("stream output is");
+  }
+
+  /// Takes over what the lowerings have found.
+  void describeStage(Metadata &&lowered) {
+    Metadata &own = e.metadata;
+    own.role = options.role;
+    own.uniforms = std::move(lowered.uniforms), own.counters = std::move(lowered.counters);
+    own.streamOutputs = std::move(lowered.streamOutputs);
+    own.inputs = std::move(lowered.inputs), own.outputs = std::move(lowered.outputs);
+    own.patch = std::move(lowered.patch);
+    own.tessellation = lowered.tessellation, own.geometry = lowered.geometry;
+    if (own.stage == ShaderStage::Vertex && !options.vertexLayout.empty())
+      e.shader->setDiscardableAttr(kOptionsName, toAttribute(e.shader.getContext(), options));
+    if ((own.stage == ShaderStage::Geometry) != (own.geometry && !own.outputs.empty()))
+      return e.isUnsupported("a geometry shader that is not lowered is");
+    if (e.chip.isEvergreenOrLater())
+      return;
+    if (own.role == Role::Local)
+      e.lacks("tessellation");
+    if (own.geometry && (own.geometry->invocations > 1 || own.outputs.size() > 1))
+      e.lacks("geometry shaders with several invocations or streams");
+    // The first generation hangs if a geometry shader ends without having emitted or cut.
+    if (own.geometry && e.chip.generation == Generation::R600)
+      e.create<ControlOp>(CfOpcode::CUT_VERTEX, {}, {});
   }
 
   //===-- Control flow ----------------------------------------------------------------------===//
@@ -259,10 +286,17 @@ private:
   /// An instruction that a lowering has made.
   void convertInstruction(Operation *op) {
     Instruction instruction = getInstruction(op);
+    if (auto input = dyn_cast<InputOp>(op))
+      return interface.load(input);
+    if (isa<ControlOp>(op) && CfOpcode(instruction.opcode) == CfOpcode::EMIT_VERTEX)
+      return outputs.emitVertex(cast<ControlOp>(op));
     Args args = getArgs(op);
     for (Arg &arg : args)
       if (arg.value)
         arg = e.get(arg.value);
+    if (isa<FetchOp>(op) && getInfo(instruction.getFetch()).form == FetchForm::Gds &&
+        instruction.getFetch() != FetchOpcode::TF_WRITE)
+      resources.bindCounter(instruction, args);
     SmallVector<Value, 1> with;
     for (Value value : getWith(op)) {
       if (isState(value))
@@ -297,10 +331,6 @@ private:
   /// Says why no lowering has taken the op.
   void reject(Operation *op) {
     auto tex = dyn_cast<nir::TexOp>(op);
-    nir::Mode mode = nir::Mode::Function;
-    if (op->getNumOperands())
-      if (auto pointer = dyn_cast<nir::PointerType>(op->getOperand(0).getType()))
-        mode = pointer.getMode();
     bool isImage = isa<nir::ImageLoadOp, nir::ImageStoreOp, nir::ImageAtomicOp>(op);
     if (isa<nir::SubgroupOp, nir::ScanOp>(op))
       e.lacks("subgroup operations");
@@ -314,9 +344,6 @@ private:
       e.lacks("writable multisampled images");
     else if (isa<nir::AtomicMemOp, nir::ImageAtomicOp>(op) && op->getResult(0).getType().isF32())
       e.lacks("atomic arithmetic on floats");
-
-    else if (mode == nir::Mode::Uniform || mode == nir::Mode::AtomicCounter)
-      e.isUnsupported("OpenGL's loose uniforms and atomic counters are");
     else
       e.isUnsupported(op->getName().getStringRef() + " in this form is");
   }
@@ -364,7 +391,7 @@ private:
         })
         .Case<nir::LoadIoOp, nir::SystemValueOp, nir::IsHelperOp>(
             [&](auto op) { interface.load(op); })
-        .Case([&](nir::StoreIoOp op) { interface.store(op); })
+        .Case([&](nir::StoreIoOp op) { outputs.store(op); })
         .Case([&](nir::IfOp op) { convertIf(op); })
         .Case([&](nir::LoopOp op) { convertLoop(op); })
         .Case([&](nir::SwitchOp op) { convertSwitch(op); })
@@ -377,8 +404,10 @@ private:
   }
 
   Emitter e;
+  const Options &options;
   Resources resources;
   Interface interface;
+  Outputs outputs;
   /// Those that some jump names.
   llvm::SmallPtrSet<const void *, 8> targets;
   SmallVector<Loop, 4> loops;
@@ -388,7 +417,11 @@ private:
 
 LogicalResult convert(nir::ShaderOp shader) {
   const Chip *chip = getTarget(shader);
-  return chip ? Converter(shader, *chip).run() : failure();
+  FailureOr<Options> options = getOptions(shader);
+  FailureOr<Metadata> lowered = getDescription(shader);
+  if (!chip || failed(options) || failed(lowered))
+    return failure();
+  return Converter(shader, *chip, *options).run(std::move(*lowered));
 }
 
 } // namespace tepui::r600

@@ -4,7 +4,8 @@
 #define TEPUI_CONVERSIONS_NIR_TO_R600_CONVERTER_H
 
 #include "tepui/dialects/nir/Ops.h"
-#include "tepui/dialects/r600/Ops.h"
+#include "tepui/transforms/nir/Layout.h"
+#include "tepui/transforms/r600/Stages.h"
 
 #include <map>
 
@@ -91,16 +92,19 @@ void convertArithmetic(Emitter &emitter, nir::AluOp op);
 /// Gives slots to the buffers, images and samplers that the shader uses.
 class Resources {
 public:
-  explicit Resources(Emitter &emitter);
+  Resources(Emitter &emitter, const Options &options);
 
   /// Turns a descriptor into fields of the instruction, and loads an index register if need be.
   void bind(Instruction &instruction, mlir::Value descriptor, bool isRat);
+  /// The first of `args` is the index from the counter that the instruction names.
+  void bindCounter(Instruction &instruction, Args &args);
   Arg readUniform(mlir::Value descriptor, uint32_t offset);
   /// `image` is for the number of cubes.
   Arg readDriverConstant(DriverConstant::Kind kind, unsigned component = 0, mlir::Value image = {});
 
 private:
-  void assignSlots();
+  void assignSlots(unsigned targets);
+  void loadIndex(Instruction &instruction, unsigned which, const Arg &index);
   std::pair<const Binding &, std::optional<uint32_t>> find(mlir::Value descriptor);
 
   Emitter &emitter;
@@ -109,54 +113,75 @@ private:
   uint32_t nextDriverConstant = 128;
 };
 
-/// Inputs, outputs and system values.
+/// Inputs and system values.
 class Interface {
 public:
-  Interface(Emitter &emitter, Resources &resources) : emitter(emitter), resources(resources) {}
+  Interface(Emitter &emitter, Resources &resources, const Options &options)
+      : emitter(emitter), resources(resources), options(options) {}
 
   void load(nir::LoadIoOp op);
   void load(nir::SystemValueOp op);
   void load(nir::IsHelperOp op);
-  void store(nir::StoreIoOp op);
-  /// Exports the outputs, and gives the inputs their registers.
-  void finish();
+  void load(InputOp op);
+  Arg getSystemValue(nir::SystemValue kind, unsigned component);
+  /// Gives the inputs their registers.
+  void placeInputs();
 
 private:
-  using Vector = std::array<Arg, 4>;
   /// What the hardware loads into registers, in their order. A pair or an attribute adds its
   /// number.
   enum Preload : uint32_t { kIds = 0, kPairs = 2, kFragCoord = 8, kFace, kSample, kAttributes };
 
   Arg getPreloaded(uint32_t preload, unsigned channel);
-  Arg getSystemValue(nir::SystemValue kind, unsigned component);
+  Arg getPrimitiveId();
   uint32_t getParameter(uint32_t semantic, bool isFlat);
   Arg getInterpolated(Varying wanted, unsigned channel);
   Arg loadFlat(uint32_t semantic, unsigned channel);
   std::array<Arg, 2> getBarycentrics(nir::LoadIoOp op);
   Arg interpolate(uint32_t semantic, unsigned channel, std::array<Arg, 2> pair);
   mlir::Operation *fetchSamplePosition(Arg sample);
-  void emitExport(ExportTarget target, uint32_t base, const Vector &vector);
-  void exportVertex();
-  void exportPixel();
-  void placeInputs();
 
   Emitter &emitter;
   Resources &resources;
+  const Options &options;
   /// Each value stands in until the registers are known.
   std::map<uint32_t, std::array<mlir::Value, 4>> preloads;
   /// By parameter and half, and by the first of the pair.
   llvm::SmallDenseMap<std::pair<uint32_t, mlir::Value>, mlir::Operation *, 16> interpolations;
-  /// By semantic, or by colour target.
-  std::map<uint32_t, Vector> outputs;
-  Vector position, extras;
+};
+
+class Outputs {
+public:
+  Outputs(Emitter &emitter, const Options &options) : emitter(emitter), options(options) {}
+
+  void store(nir::StoreIoOp op);
+  void set(uint32_t semantic, unsigned channel, llvm::ArrayRef<Arg> args);
+  void emitVertex(ControlOp op);
+  /// Sends what has been stored to the next stage.
+  void finish();
+
+private:
+  void storePixel(nir::StoreIoOp op, nir::VarOp var, llvm::ArrayRef<Arg> args);
+  void emitExport(Instruction instruction, llvm::ArrayRef<Arg> vector);
+  /// `place` counts vectors.
+  void writeRing(const Item &item, unsigned stream, Arg place);
+  void exportPixel();
+
+  Emitter &emitter;
+  const Options &options;
+  /// By semantic, or by colour target. All were stored in `block`.
+  Vectors vectors;
+  mlir::Block *block = nullptr;
+  /// The depth, the stencil reference and the sample mask.
+  Vector extras;
   llvm::SmallVector<std::pair<Vector, mlir::Operation *>, 8> exported;
 };
 
-/// Clip and cull distances together.
-inline constexpr uint32_t kMaxDistances = 8;
+/// Reports an input or output that has none, and notes which distances it has.
+uint32_t findSemantic(Emitter &emitter, nir::VarOp var, uint32_t slot);
 
 /// The colour targets come before the RATs of a fragment shader.
-unsigned countColorTargets(nir::ShaderOp shader);
+unsigned countColorTargets(nir::ShaderOp shader, const Options &options);
 
 /// Builds the `r600.shader` before `shader`.
 mlir::LogicalResult convert(nir::ShaderOp shader);

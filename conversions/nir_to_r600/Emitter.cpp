@@ -14,8 +14,7 @@ const Chip *getTarget(nir::ShaderOp shader) {
   nir::Stage stage = shader.getStage();
   if (!chip)
     emitError(shader.getLoc(), "there is no chip called '") << name << "'";
-  else if (stage != nir::Stage::Vertex && stage != nir::Stage::Fragment &&
-           stage != nir::Stage::Compute)
+  else if (stage == nir::Stage::Kernel)
     emitError(shader.getLoc(), "the ")
         << stringifyEnum(stage) << " stage is not supported for " << chip->name;
   else

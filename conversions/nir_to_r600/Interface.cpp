@@ -1,4 +1,4 @@
-// Inputs, outputs and system values, where docs/r600-objects.md says they are.
+// Inputs and system values, where docs/r600-objects.md says they are.
 
 #include "tepui/conversions/nir_to_r600/Converter.h"
 #include "tepui/transforms/r600/Emit.h"
@@ -9,53 +9,6 @@ using tepui::nir::IoAt;
 using tepui::nir::SystemValue;
 
 namespace tepui::r600 {
-
-static constexpr unsigned kMaxLocations = 32, kMaxColorTargets = 8;
-static constexpr uint32_t kFirstPosition = 60, kDepthExport = 61;
-
-unsigned countColorTargets(nir::ShaderOp shader) {
-  unsigned count = 0;
-  if (shader.getStage() == nir::Stage::Fragment)
-    for (nir::VarOp var : shader.getOps<nir::VarOp>())
-      if (var.getMode() == nir::Mode::Output && var.getBuiltin() == Builtin::None)
-        count = std::max(count, var.getDriverLocation() +
-                                    std::max(nir::getNumElements(var.getPointee()) *
-                                                 isa<nir::ArrayType>(var.getPointee()),
-                                             1u));
-  return count;
-}
-
-/// `slot` is the location, or counts the vectors of distances.
-static uint32_t getSemantic(Emitter &emitter, nir::VarOp var, uint32_t slot) {
-  switch (var.getBuiltin()) {
-  case Builtin::None:
-    if (slot >= kMaxLocations)
-      emitter.lacks("location " + Twine(slot));
-    return kSemanticLocation0 + slot;
-  case Builtin::ClipDistance:
-  case Builtin::CullDistance: {
-    Metadata &metadata = emitter.metadata;
-    uint32_t count = nir::getNumElements(var.getPointee());
-    (var.getBuiltin() == Builtin::ClipDistance ? metadata.clipMask : metadata.cullMask) =
-        llvm::maskTrailingOnes<uint32_t>(std::min(count, kMaxDistances))
-        << (4 * var.getDriverLocation() + var.getComponent());
-    if (count > kMaxDistances || metadata.clipMask & metadata.cullMask)
-      emitter.lacks("room for more than 8 clip and cull distances");
-    return kSemanticClipDistance0 + slot;
-  }
-  case Builtin::Layer:
-    return kSemanticLayer;
-  case Builtin::ViewportIndex:
-    return kSemanticViewport;
-  case Builtin::PrimitiveId:
-    return kSemanticPrimitiveId;
-  default:
-    emitter.lacks("built-in " + stringifyEnum(var.getBuiltin()) + " in this stage");
-    return 0;
-  }
-}
-
-//===-- Inputs ------------------------------------------------------------------------------===//
 
 Arg Interface::getPreloaded(uint32_t preload, unsigned channel) {
   Value &value = preloads[preload][channel];
@@ -71,7 +24,7 @@ uint32_t Interface::getParameter(uint32_t semantic, bool isFlat) {
   auto found = llvm::find_if(all, [&](Varying one) { return one.semantic == semantic; });
   if (found == all.end())
     found = all.insert(found, {semantic, isFlat});
-  if (all.size() > kMaxLocations)
+  if (all.size() > kLocations)
     emitter.lacks("room for more than 32 varyings");
   return found - all.begin();
 }
@@ -86,7 +39,7 @@ Arg Interface::getInterpolated(Varying wanted, unsigned channel) {
   wanted.gpr = found - all.begin();
   if (found == all.end())
     all.push_back(wanted);
-  if (all.size() > kMaxLocations)
+  if (all.size() > kLocations)
     emitter.lacks("room for more than 32 varyings");
   return getPreloaded(kAttributes + *wanted.gpr, channel);
 }
@@ -155,12 +108,19 @@ std::array<Arg, 2> Interface::getBarycentrics(nir::LoadIoOp op) {
 
 void Interface::load(nir::LoadIoOp op) {
   nir::VarOp var = nir::getVariable(op.getVar());
+  bool isVertex = emitter.metadata.stage == ShaderStage::Vertex;
+  if (!isVertex && emitter.metadata.stage != ShaderStage::Fragment)
+    return emitter.lacks("such input in this stage");
   if (op.getAt() == IoAt::Vertex)
     return emitter.lacks("per-vertex fragment inputs");
   if (!var || var.getMode() != nir::Mode::Input || nir::getConstant(op.getOffset()) != 0u)
-    return emitter.isUnsupported("reading an output, or interpolating at a variable index, is");
-  uint32_t semantic = getSemantic(emitter, var, op.getBase());
-  bool isVertex = emitter.metadata.stage == ShaderStage::Vertex;
+    return emitter.isUnsupported("reading an output, or an input that is not lowered, is");
+  uint32_t semantic = findSemantic(emitter, var, op.getBase());
+  if (semantic && semantic <= kSemanticClipVertex)
+    return emitter.lacks("built-in " + stringifyEnum(var.getBuiltin()) + " in this stage");
+  auto sides = llvm::find_if(options.twoSidedColors, [&](TwoSidedColor one) {
+    return !isVertex && var.getBuiltin() == Builtin::None && one.front == op.getBase();
+  });
   std::array<Arg, 2> pair;
   bool isFlat = op.getAt() == IoAt::Direct;
   emitter.metadata.perSample |= op.getAt() == IoAt::Sample;
@@ -169,10 +129,15 @@ void Interface::load(nir::LoadIoOp op) {
   Args args;
   for (unsigned i = 0; i < nir::getNumComponents(op.getType()); ++i) {
     unsigned channel = op.getComponent() + i;
-    args.push_back(isVertex        ? getPreloaded(kAttributes + op.getBase(), channel)
-                   : pair[0].value ? interpolate(semantic, channel, pair)
-                   : isFlat        ? loadFlat(semantic, channel)
-                                   : getInterpolated({semantic, false, {}, getMode(op)}, channel));
+    auto read = [&](uint32_t varying) {
+      return pair[0].value ? interpolate(varying, channel, pair)
+             : isFlat      ? loadFlat(varying, channel)
+                           : getInterpolated({varying, false, {}, getMode(op)}, channel);
+    };
+    args.push_back(isVertex ? getPreloaded(kAttributes + op.getBase(), channel) : read(semantic));
+    if (sides != options.twoSidedColors.end())
+      args.back() = emitter.alu(AluOpcode::CNDGT, {getPreloaded(kFace, 0), args.back(),
+                                                   read(findSemantic(emitter, var, sides->back))});
   }
   emitter.set(op, args);
 }
@@ -187,6 +152,15 @@ static bool shadesSamples(nir::ShaderOp shader) {
     return asks ? WalkResult::interrupt() : WalkResult::advance();
   };
   return shader.has(nir::ShaderFlags::SampleShading) || shader.walk(asksForSample).wasInterrupted();
+}
+
+Arg Interface::getPrimitiveId() {
+  ShaderStage stage = emitter.metadata.stage;
+  if (stage == ShaderStage::Fragment)
+    return loadFlat(kSemanticPrimitiveId, 0);
+  return getPreloaded(kIds, stage == ShaderStage::TessControl      ? 0
+                            : stage == ShaderStage::TessEvaluation ? 3
+                                                                   : 2);
 }
 
 Arg Interface::getSystemValue(SystemValue kind, unsigned component) {
@@ -208,8 +182,13 @@ Arg Interface::getSystemValue(SystemValue kind, unsigned component) {
     return resources.readDriverConstant(DriverConstant::DrawIndex);
   case SystemValue::ViewIndex:
     return resources.readDriverConstant(DriverConstant::ViewIndex);
+  case SystemValue::IsIndexed:
+    return emitter.alu(AluOpcode::SETNE_INT,
+                       {resources.readDriverConstant(DriverConstant::IsIndexed), Arg::literal(0)});
   case SystemValue::PrimitiveId:
-    return loadFlat(kSemanticPrimitiveId, 0);
+    return getPrimitiveId();
+  case SystemValue::InvocationId:
+    return emitter.metadata.geometry ? getPreloaded(kIds + 1, 3) : getPreloaded(kIds, 2);
   case SystemValue::FragCoord: {
     Arg coordinate = getPreloaded(kFragCoord, component);
     if (component < 2 && emitter.source.has(nir::ShaderFlags::PixelCenterInteger))
@@ -234,7 +213,7 @@ Arg Interface::getSystemValue(SystemValue kind, unsigned component) {
   case SystemValue::SampleMask: {
     // The hardware gives the coverage of the whole pixel.
     Arg coverage = getPreloaded(kFace, 2);
-    if (!shadesSamples(emitter.source))
+    if (!options.applySampleMask && !shadesSamples(emitter.source))
       return coverage;
     Arg own = emitter.alu(AluOpcode::LSHL_INT, {Arg::literal(1), getPreloaded(kSample, 3)});
     return emitter.alu(AluOpcode::AND_INT, {coverage, own});
@@ -252,6 +231,15 @@ void Interface::load(nir::SystemValueOp op) {
   for (unsigned i = 0; i < nir::getNumComponents(op.getType()); ++i)
     args.push_back(getSystemValue(op.getKind(), i));
   emitter.set(op, args);
+}
+
+void Interface::load(InputOp op) {
+  const Instruction &input = op.getInstruction();
+  if (unsigned(input.base) >= kPairs - kIds)
+    return emitter.isUnsupported("reading this register is");
+  for (OpResult result : op.getResults())
+    emitter.set(result,
+                getPreloaded(kIds + input.base, getNthBit(input.mask, result.getResultNumber())));
 }
 
 // A helper covers no sample. One that was demoted does.
@@ -307,99 +295,6 @@ void Interface::placeInputs() {
       standIn.getDefiningOp()->erase();
     }
   }
-}
-
-//===-- Outputs -----------------------------------------------------------------------------===//
-
-void Interface::store(nir::StoreIoOp op) {
-  nir::VarOp var = nir::getVariable(op.getVar());
-  if (!var || op->getParentOp() != emitter.source || nir::getConstant(op.getOffset()) != 0u)
-    return emitter.isUnsupported("an output that is not lowered to a temporary is");
-  Metadata &metadata = emitter.metadata;
-  Args args = emitter.getAll(op.getValue());
-  auto setExtra = [&](unsigned channel, bool &isWritten) {
-    extras[channel] = args[0], isWritten = true;
-  };
-  switch (var.getBuiltin()) {
-  case Builtin::Position:
-    llvm::copy(args, position.begin() + op.getComponent());
-    return;
-  case Builtin::PointSize:
-    return setExtra(0, metadata.writesPointSize);
-  case Builtin::FragDepth:
-    return setExtra(0, metadata.writesDepth);
-  case Builtin::FragStencil:
-    return setExtra(1, metadata.writesStencil);
-  case Builtin::SampleMask:
-    if (!op.getBase() && !op.getComponent())
-      setExtra(2, metadata.writesSampleMask);
-    return;
-  case Builtin::Layer:
-    setExtra(2, metadata.writesLayer);
-    break;
-  case Builtin::ViewportIndex:
-    setExtra(3, metadata.writesViewport);
-    break;
-  default:
-    break;
-  }
-  uint32_t key = getSemantic(emitter, var, op.getBase());
-  if (metadata.stage == ShaderStage::Fragment) {
-    metadata.dualSource |= var.getIndex();
-    if ((key = op.getBase() + var.getIndex()) >= kMaxColorTargets)
-      return emitter.lacks("colour target " + Twine(key));
-  }
-  llvm::copy(args, outputs[key].begin() + op.getComponent());
-}
-
-void Interface::emitExport(ExportTarget target, uint32_t base, const Vector &vector) {
-  Instruction instruction;
-  instruction.target = target, instruction.base = base;
-  // An equal vector shares the moves that it may need.
-  auto isEqual = [](const Arg &a, const Arg &b) {
-    return a.value == b.value && !std::memcmp(&a, &b, sizeof(Source));
-  };
-  auto *same =
-      llvm::find_if(exported, [&](auto &one) { return llvm::equal(one.first, vector, isEqual); });
-  Args args = same == exported.end() ? Args(ArrayRef(vector)) : getArgs(same->second);
-  exported.push_back({vector, emitter.create<ExportOp>(instruction, {}, args)});
-}
-
-static bool isWritten(ArrayRef<Arg> vector) {
-  return llvm::any_of(vector, [](const Arg &arg) { return arg.kind != Source::None; });
-}
-
-void Interface::exportVertex() {
-  uint32_t next = kFirstPosition;
-  emitExport(kPosition, next++, position);
-  if (isWritten(extras))
-    emitExport(kPosition, next++, extras);
-  for (unsigned half : {0, 1})
-    if ((emitter.metadata.clipMask | emitter.metadata.cullMask) >> 4 * half & 15)
-      emitExport(kPosition, next++, outputs[kSemanticClipDistance0 + half]);
-  for (auto &[semantic, vector] : outputs)
-    emitExport(kParameter, getParameter(semantic, /*isFlat=*/false), vector);
-  if (outputs.empty())
-    emitExport(kParameter, 0, {});
-}
-
-void Interface::exportPixel() {
-  unsigned count = outputs.empty() ? !isWritten(extras) : outputs.rbegin()->first + 1;
-  for (unsigned target = 0; target < count; ++target) {
-    emitExport(kPixel, target, outputs[target]);
-    for (auto [channel, arg] : llvm::enumerate(outputs[target]))
-      emitter.metadata.colorMask |= uint32_t(arg.kind != Source::None) << (4 * target + channel);
-  }
-  if (isWritten(extras))
-    emitExport(kPixel, kDepthExport, extras);
-}
-
-void Interface::finish() {
-  if (emitter.metadata.stage == ShaderStage::Vertex)
-    exportVertex();
-  else if (emitter.metadata.stage == ShaderStage::Fragment)
-    exportPixel();
-  placeInputs();
 }
 
 } // namespace tepui::r600

@@ -9,7 +9,7 @@
 namespace tepui::r600 {
 
 /// Adds the passes that take the imported shaders of a module to allocated machine code.
-void buildNirToR600Pipeline(mlir::OpPassManager &manager, bool optimize = true);
+void buildNirToR600Pipeline(mlir::OpPassManager &manager, bool optimize = true, bool link = false);
 
 /// Registers the passes of this folder and of transforms/r600, and `nir-to-r600-pipeline`.
 void registerR600Passes();

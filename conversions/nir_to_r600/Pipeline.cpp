@@ -77,8 +77,9 @@ void populateLoweringPatterns(RewritePatternSet &patterns, Generation generation
                                        {Mode::Ubo, Mode::Ssbo, Mode::PushConstant, Mode::Handle},
                                        nir::AddressFormat::Descriptor);
   nir::populateLowerSystemValuesPatterns(patterns,
-                                         {SystemValue::InstanceIndex, SystemValue::GlobalId,
-                                          SystemValue::LocalIndex, SystemValue::GlobalSize},
+                                         {SystemValue::InstanceIndex, SystemValue::BaseVertex,
+                                          SystemValue::GlobalId, SystemValue::LocalIndex,
+                                          SystemValue::GlobalSize},
                                          {SystemValue::DeviceIndex, SystemValue::BaseWorkgroup});
   nir::TexLowering tex;
   tex.fetchOffsets = true;
@@ -86,6 +87,8 @@ void populateLoweringPatterns(RewritePatternSet &patterns, Generation generation
 
   populateFlattenPatterns(patterns);
   populateLowerDescriptorsPatterns(patterns);
+  populateVectorizeIoPatterns(patterns);
+  populateLowerAtomicCountersPatterns(patterns);
   populateLowerTrigPatterns(patterns);
   populateLowerTexPatterns(patterns);
   populateLowerUboPatterns(patterns);
@@ -134,22 +137,6 @@ void leaveAfterDiscard(nir::DiscardOp discard) {
   }
 }
 
-/// A slot is a location. Cull distances are the last of the eight, so that where they are does not
-/// depend on whether a stage declares clip distances.
-void placeInterface(nir::ShaderOp shader) {
-  for (nir::VarOp var : shader.getOps<nir::VarOp>()) {
-    if (var.getMode() != Mode::Input && var.getMode() != Mode::Output)
-      continue;
-    var.setDriverLocation(var.getLocation() == nir::kNone ? 0 : var.getLocation());
-    if (var.getBuiltin() == nir::Builtin::CullDistance) {
-      unsigned first =
-          kMaxDistances - std::min(nir::getNumElements(var.getPointee()), kMaxDistances);
-      var.setDriverLocation(first / 4);
-      var.setComponent(first % 4);
-    }
-  }
-}
-
 struct LowerForR600 : impl::LowerForR600Base<LowerForR600> {
   void runOnOperation() override {
     nir::ShaderOp shader = getOperation();
@@ -159,6 +146,9 @@ struct LowerForR600 : impl::LowerForR600Base<LowerForR600> {
     const Chip *chip = getTarget(shader);
     if (!chip || failed(nir::specialize(shader)) || failed(nir::inlineCalls(shader)))
       return signalPassFailure();
+    FailureOr<Options> options = getOptions(shader);
+    if (failed(options))
+      return signalPassFailure();
     // Outputs are exported once, at the one end.
     Survey survey(shader);
     if (survey.hasConstructs) {
@@ -166,17 +156,22 @@ struct LowerForR600 : impl::LowerForR600Base<LowerForR600> {
                      leaveAfterDiscard);
       nir::gatherReturns(shader.getBody(), {});
     }
-    placeInterface(shader);
-    if (shader.getStage() != nir::Stage::Compute)
-      nir::lowerIoToTemporaries(shader, survey.hasConstructs || survey.indexesOutputs,
-                                {Mode::Input, Mode::Output});
-    else if (!opencl::wasKernel(shader) &&
-             failed(nir::lowerExplicitTypes(shader, {Mode::Shared}, nir::Packing::Natural)))
+    if (failed(prepareStage(shader, *options, !survey.hasConstructs && !survey.indexesOutputs)))
+      return signalPassFailure();
+    if (shader.getStage() == nir::Stage::Compute && !opencl::wasKernel(shader) &&
+        failed(nir::lowerExplicitTypes(shader, {Mode::Shared}, nir::Packing::Natural)))
       return signalPassFailure();
     if (promoteVariables(shader) && failed(placeArrays(shader)))
       return signalPassFailure();
     findReadOnlyImages(shader);
-    nir::rewrite(shader, getLowerings(shader, chip->generation));
+    nir::LazyPatterns &lower = getLowerings(shader, chip->generation);
+    nir::rewrite(shader, lower);
+    if (!passesThroughMemory(shader, *options))
+      return;
+    if (failed(shader.getStage() == nir::Stage::Geometry ? lowerGeometryInputs(shader, *options)
+                                                         : lowerTess(shader, *options)))
+      return signalPassFailure();
+    nir::rewrite(shader, lower);
   }
 
   /// Few shaders have other widths, so the rest are not offered to the patterns for those. A
@@ -236,13 +231,17 @@ struct ConvertNirToR600 : impl::ConvertNirToR600Base<ConvertNirToR600> {
 struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<bool> optimize{*this, "optimize", llvm::cl::desc("Run r600-optimize"),
                         llvm::cl::init(true)};
+  Option<bool> link{*this, "link", llvm::cl::desc("Run r600-link")};
 };
 
 } // namespace
 
-void buildNirToR600Pipeline(OpPassManager &manager, bool optimize) {
+void buildNirToR600Pipeline(OpPassManager &manager, bool optimize, bool link) {
+  if (link)
+    manager.addPass(createLink());
   manager.addNestedPass<nir::ShaderOp>(createLowerForR600());
   manager.addPass(createConvertNirToR600());
+  manager.addPass(createGeometryCopyShader());
   OpPassManager &machine = manager.nest<ShaderOp>();
   if (optimize)
     machine.addPass(createOptimize());
@@ -256,7 +255,7 @@ void registerR600Passes() {
   PassPipelineRegistration<PipelineOptions>(
       "nir-to-r600-pipeline", "Takes imported shaders to allocated code in the r600 dialect",
       [](OpPassManager &manager, const PipelineOptions &options) {
-        buildNirToR600Pipeline(manager, options.optimize);
+        buildNirToR600Pipeline(manager, options.optimize, options.link);
       });
 }
 

@@ -52,7 +52,7 @@ static Binding describe(nir::VarOp var, nir::DescriptorOp descriptor) {
   return binding;
 }
 
-Resources::Resources(Emitter &emitter) : emitter(emitter) {
+Resources::Resources(Emitter &emitter, const Options &options) : emitter(emitter) {
   auto getKey = [](const Binding &one) {
     return std::tuple(one.set, one.binding, one.kind, one.shape, one.arrayed, one.multisampled);
   };
@@ -75,16 +75,15 @@ Resources::Resources(Emitter &emitter) : emitter(emitter) {
     all.back().returnResource = std::max(all.back().returnResource, binding.returnResource);
     bindings[{var, binding.kind == Binding::Sampler}] = all.size() - 1;
   }
-  assignSlots();
+  assignSlots(countColorTargets(emitter.source, options));
 }
 
-void Resources::assignSlots() {
+void Resources::assignSlots(unsigned targets) {
   struct Pool {
     uint64_t next, end;
     StringRef contents;
     uint64_t size = end - next;
   };
-  unsigned targets = countColorTargets(emitter.source);
   Pool buffers{1, kDriverConstantBuffer, "uniform buffers"}, samplers{0, kSamplers, "samplers"},
       textures{kFirstTextureResource, kFirstReturnResource, "textures"},
       storage{0, std::min(kMaxStorage, kRats - std::min(targets, kRats)),
@@ -151,17 +150,38 @@ void Resources::bind(Instruction &instruction, Value value, bool isRat) {
   auto descriptor = value.getDefiningOp<nir::DescriptorOp>();
   if (!fitsIndexRegister(descriptor, emitter.chip))
     return emitter.isUnsupported("this index into descriptors without a lowering is");
-  instruction.indexed |= 1 << isSampler;
+  loadIndex(instruction, isSampler, emitter.get(descriptor.getIndex()));
+}
+
+void Resources::loadIndex(Instruction &instruction, unsigned which, const Arg &index) {
+  instruction.indexed |= 1 << which;
   if (emitter.chip.generation == Generation::Cayman) {
     Instruction load(AluOpcode::MOVA_INT);
-    load.indexed = 1 << isSampler;
-    emitter.create<AluOp>(load, {}, emitter.get(descriptor.getIndex()));
+    load.indexed = 1 << which;
+    emitter.create<AluOp>(load, {}, index);
     return;
   }
-  Operation *address =
-      emitter.create<AluOp>(AluOpcode::MOVA_INT, emitter.state, emitter.get(descriptor.getIndex()));
-  emitter.create<AluOp>(isSampler ? AluOpcode::SET_CF_IDX1 : AluOpcode::SET_CF_IDX0, {}, {},
+  Operation *address = emitter.create<AluOp>(AluOpcode::MOVA_INT, emitter.state, index);
+  emitter.create<AluOp>(which ? AluOpcode::SET_CF_IDX1 : AluOpcode::SET_CF_IDX0, {}, {},
                         address->getResults());
+}
+
+/// Evergreen names the counter in the instruction, and Cayman takes its address. OpenGL wants the
+/// index to be uniform.
+void Resources::bindCounter(Instruction &instruction, Args &args) {
+  emitter.metadata.writesMemory |= instruction.getFetch() != FetchOpcode::GDS_READ_RET;
+  if (args.empty())
+    return emitter.isUnsupported("a counter without an index is");
+  Arg index = std::exchange(args[0], Arg::literal(0));
+  if (index.kind == Source::Literal)
+    instruction.resource += index.bits;
+  if (emitter.chip.generation == Generation::Cayman) {
+    args[0] = Arg::literal(4 * std::exchange(instruction.resource, 0));
+    if (index.kind != Source::Literal)
+      args[0] = emitter.alu(AluOpcode::MULADD_UINT24, {index, Arg::literal(4), args[0]});
+  } else if (index.kind != Source::Literal) {
+    loadIndex(instruction, 0, index);
+  }
 }
 
 static Arg readConstant(uint32_t buffer, uint32_t offset) {
@@ -188,9 +208,11 @@ Arg Resources::readDriverConstant(DriverConstant::Kind kind, unsigned component,
   auto found =
       llvm::find_if(all, [&](auto &one) { return one.kind == kind && one.resource == resource; });
   if (found == all.end()) {
-    uint32_t offset = kind == DriverConstant::GroupCount        ? 16
-                      : kind == DriverConstant::SamplePositions ? 0
-                                                                : (nextDriverConstant += 4) - 4;
+    uint32_t offset =
+        kind == DriverConstant::GroupCount ? 16
+        : kind == DriverConstant::SamplePositions || kind == DriverConstant::ClipPlanes
+            ? 0
+            : (nextDriverConstant += 4) - 4;
     found = all.insert(found, {kind, offset, resource});
   }
   return readConstant(kDriverConstantBuffer, found->offset + 4 * component);

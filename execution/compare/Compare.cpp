@@ -43,10 +43,11 @@ private:
 };
 } // namespace
 
+/// `a` is the reference.
 static bool agreeAt(const Results &a, const Results &b, Position position, double share = 1) {
   auto [output, index] = position;
   return index < a[output].size() && index < b[output].size() &&
-         agree(a[output][index], b[output][index], share);
+         (a[output][index].isOpen || agree(a[output][index], b[output][index], share));
 }
 
 static std::vector<Position> findDifferences(const Results &a, const Results &b) {

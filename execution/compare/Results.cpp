@@ -90,11 +90,14 @@ Outcome runTrial(const Trial &trial, Program &program, bool reverseOrder, Result
       if (trial.sortsVertices)
         sortVertices(output, vertices);
       Vertex blank;
-      for (const Vertex &vertex : vertices)
+      for (const Vertex &vertex : vertices) {
         append(output, &vertex, &blank, values);
-      // A zero is a result too, but one that stays zero changes with no seed.
-      for (Value &value : values)
-        value.written = true;
+        // A zero is a result too, but one that stays zero changes with no seed.
+        for (auto [field, value] : llvm::zip(llvm::reverse(output.fields), llvm::reverse(values))) {
+          value.isOpen = vertex.unwritten[field.offset / 4];
+          value.written = !value.isOpen;
+        }
+      }
     }
   }
   return Outcome::pass();

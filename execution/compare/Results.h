@@ -14,6 +14,8 @@ struct Value {
   bool written;
   /// The distance between neighbouring values of the format that holds it, near one.
   float step;
+  /// An output that the shader left unwritten may hold anything.
+  bool isOpen = false;
 };
 
 /// Integers must be equal. Floats may differ by 2^-10 of the larger, plus 2^-14, plus a step of the

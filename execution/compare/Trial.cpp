@@ -366,7 +366,7 @@ void Generator::addFragments() {
 
 void Generator::addCapture(const spirv::Module &last) {
   Output output{Output::Vertices, "vertex"};
-  for (uint64_t at = offsetof(Vertex, position); at < sizeof(Vertex); at += 4)
+  for (uint64_t at = offsetof(Vertex, position); at < offsetof(Vertex, unwritten); at += 4)
     output.fields.push_back({at, at < offsetof(Vertex, layer) ? kFloat32 : kUInt32});
   for (const spirv::Varying &varying : getVaryings(last, StorageClass::Output))
     for (uint32_t i = 0; i < varying.count; ++i)

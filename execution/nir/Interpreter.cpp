@@ -137,6 +137,7 @@ void NirRunner::observe(Observations &observations) const {
       "an inactive invocation is read",
       "a data race",
       "the result depends on the order of atomics",
+      "invocations pick different descriptors without NonUniform",
   };
   if (observations.undefined.empty())
     observations.undefined = descriptions[unsigned(machine.undefined)];

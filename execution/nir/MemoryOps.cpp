@@ -126,6 +126,18 @@ void MemoryRunner::run(nir::VarOp op) {
   }
 }
 
+/// The mark may be on any later step to the resource. What leaves our sight may get it there.
+static bool isNonUniform(mlir::Operation *op, unsigned depth = 8) {
+  auto load = llvm::dyn_cast<nir::LoadOp>(op);
+  auto deref = llvm::dyn_cast<nir::DerefOp>(op);
+  if (!load && !deref)
+    return !llvm::isa<nir::StoreOp, nir::AtomicOp, nir::CopyOp, nir::ArrayLengthOp>(op);
+  return bitEnumContainsAny(load ? load.getAccess() : deref.getAccess(), nir::Access::NonUniform) ||
+         (deref && depth && llvm::any_of(op->getUsers(), [&](mlir::Operation *user) {
+            return isNonUniform(user, depth - 1);
+          }));
+}
+
 void MemoryRunner::run(nir::DerefOp op) {
   Cells base = wave[op.getBase()], to = wave.result();
   auto indices =
@@ -135,6 +147,9 @@ void MemoryRunner::run(nir::DerefOp op) {
     for (Cells cells : indices) {
       uint64_t index = getIndex(cells, lane);
       const Layout &layout = *pointer.layout;
+      if (layout.kind == Layout::Descriptors &&
+          index != uint64_t(getIndex(cells, llvm::countr_zero(wave.active))) && !isNonUniform(op))
+        wave.taintResult(lane, Cause::DivergentDescriptor);
       if (index >=
           (layout.count ? layout.count : UINT32_MAX / std::max<uint64_t>(layout.stride, 1)))
         wave.taintResult(lane, Cause::IndexOutOfRange);

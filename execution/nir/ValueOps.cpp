@@ -101,11 +101,18 @@ static uint64_t getNoiseRange(nir::Alu opcode, unsigned width) {
              : 2;
 }
 
-/// Moves a float, the same way for the same value. One that ends in a zero byte is taken to be
-/// exact.
-static uint64_t addNoise(uint64_t bits, uint32_t seed, uint64_t range) {
+/// Moves a float, the same way for the same value. With `mayBeExact`, one that ends in a zero byte
+/// stays.
+static uint64_t addNoise(uint64_t bits, uint32_t seed, uint64_t range, bool mayBeExact) {
   uint64_t hash = (bits + seed) * seed * 0x9e3779b97f4a7c15 >> 32;
-  return bits % 256 > 1 ? bits + hash % (2 * range + 1) - range : bits;
+  return !mayBeExact || bits % 256 > 1 ? bits + hash % (2 * range + 1) - range : bits;
+}
+
+/// A quotient may be a product with a reciprocal, so not even x / x need be 1.
+static bool isInexactQuotient(nir::Alu opcode, const uint64_t *operands, uint64_t result,
+                              unsigned width) {
+  return opcode == nir::Alu::FDiv && width == 32 && operands[1] % 256 > 1 &&
+         std::isnormal(asFloat(result));
 }
 
 void ValueRunner::run(nir::AluOp op) {
@@ -161,7 +168,8 @@ void ValueRunner::run(nir::AluOp op) {
                  packs && isNan(arg(lane, j), arg.shape) ? Cause::NotANumber : Cause::None});
       }
       if (isNoisy)
-        to(lane, i) = addNoise(to(lane, i), noise, getNoiseRange(opcode, to.shape.width));
+        to(lane, i) = addNoise(to(lane, i), noise, getNoiseRange(opcode, to.shape.width),
+                               !isInexactQuotient(opcode, scalars, to(lane, i), to.shape.width));
       to.put(lane, i, {flushes ? flushSubnormal(to(lane, i)) : to(lane, i), cause});
       if (isOutOfRange(opcode, flags, {scalars, args.size()}, args[0].shape.width, to.shape.width))
         wave.taint(to.cause(lane, i), Cause::OperandOutOfRange);

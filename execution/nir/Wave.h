@@ -20,6 +20,7 @@ enum class Cause : uint8_t {
   InactiveLane,
   Race,
   AtomicOrder,
+  DivergentDescriptor,
 };
 
 struct Cell {

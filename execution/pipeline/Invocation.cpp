@@ -23,6 +23,7 @@ void Invocation::storeOutput(uint32_t vertex, uint32_t word, uint32_t value, Nar
   if (vertex >= outputs.size() || word >= Record::Size)
     return;
   outputs[vertex].words[word] = value;
+  outputs[vertex].written.set(word);
   wroteDepth |= word == Record::Depth;
   if (narrow != Narrow::No && word < Record::Position)
     narrowTargets |= 1u << word / 4;

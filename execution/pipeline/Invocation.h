@@ -31,6 +31,7 @@ struct Record {
     Size = SecondSource + 4,
   };
   std::array<uint32_t, Size> words = {};
+  std::bitset<Size> written;
 };
 
 /// A point, line or triangle in the window.

@@ -30,10 +30,16 @@ static void pairFields(VertexT &vertex, RecordT &record, Visit visit) {
 }
 
 void capture(const Mesh &mesh, std::vector<Vertex> &captured) {
-  for (uint32_t index : mesh.indices)
-    pairFields(
-        captured.emplace_back(), mesh.vertices[index],
-        [](void *field, const void *words, size_t size) { std::memcpy(field, words, size); });
+  for (uint32_t index : mesh.indices) {
+    const Record &record = mesh.vertices[index];
+    Vertex &vertex = captured.emplace_back();
+    size_t next = 0;
+    pairFields(vertex, record, [&](void *field, const uint32_t *words, size_t size) {
+      std::memcpy(field, words, size);
+      for (size_t i = 0; i < size / 4; ++i)
+        vertex.unwritten[next++] = !record.written[words - record.words.data() + i];
+    });
+  }
 }
 
 /// The vertices of primitive `i` of a run of `count`, or none if the run is too short. See
@@ -95,7 +101,7 @@ static void addRun(Mesh &mesh, llvm::ArrayRef<Record> run, Topology topology,
   llvm::append_range(mesh.vertices, run);
 }
 
-static Outcome runInWaves(StageRunner &shader, llvm::MutableArrayRef<Invocation> invocations) {
+Outcome runInWaves(StageRunner &shader, llvm::MutableArrayRef<Invocation> invocations) {
   for (size_t first = 0; first < invocations.size(); first += shader.info.waveSize)
     TEPUI_TRY(shader.run(invocations.drop_front(first).take_front(shader.info.waveSize)));
   return Outcome::pass();
@@ -121,10 +127,6 @@ Outcome runVertexShader(StageRunner *shader, const Draw &command, Resources &res
                         uint32_t instance, Mesh &mesh) {
   std::vector<Record> outputs(shader ? command.vertexCount : command.vertices.size());
   if (shader) {
-    // An output that is never written is undefined, so noise changes it too.
-    if (command.roundingNoise)
-      for (Record &output : outputs)
-        std::fill_n(output.words.begin(), size_t(Record::Position), 0x3f800000);
     std::vector<Record> attributes(outputs.size());
     std::vector<const Record *> inputs(outputs.size());
     std::vector<Invocation> invocations(outputs.size());
@@ -199,24 +201,27 @@ Outcome runTessellation(StageRunner &control, StageRunner &evaluation, Mesh &mes
 
 Outcome runGeometryShader(StageRunner &shader, Mesh &mesh) {
   Mesh result;
-  for (size_t i = 0; i < mesh.size(); ++i) {
-    llvm::SmallVector<const Record *, 6> inputs = mesh.getPrimitive(i);
-    for (uint32_t instance = 0; instance < shader.info.geometryInstances; ++instance) {
-      Record output;
-      std::vector<std::vector<Record>> strips(1);
-      Invocation invocation;
-      invocation.inputs = inputs;
-      invocation.outputs = output;
-      invocation.strips = &strips;
-      invocation.primitiveId = mesh.ids[i];
-      invocation.index = instance;
-      TEPUI_TRY(shader.run(invocation));
-
-      size_t room = shader.info.outputVertices;
-      for (llvm::ArrayRef<Record> strip : strips) {
-        addRun(result, strip.take_front(room), shader.info.geometryOutput);
-        room -= std::min(room, strip.size());
-      }
+  struct Run {
+    llvm::SmallVector<const Record *, 6> inputs;
+    Record output;
+    std::vector<std::vector<Record>> strips = std::vector<std::vector<Record>>(1);
+  };
+  std::vector<Run> runs(mesh.size() * shader.info.geometryInstances);
+  std::vector<Invocation> invocations(runs.size());
+  for (auto [i, run, invocation] : llvm::enumerate(runs, invocations)) {
+    size_t primitive = i / shader.info.geometryInstances;
+    invocation.inputs = run.inputs = mesh.getPrimitive(primitive);
+    invocation.outputs = run.output;
+    invocation.strips = &run.strips;
+    invocation.primitiveId = mesh.ids[primitive];
+    invocation.index = i % shader.info.geometryInstances;
+  }
+  TEPUI_TRY(runInWaves(shader, invocations));
+  for (const Run &run : runs) {
+    size_t room = shader.info.outputVertices;
+    for (llvm::ArrayRef<Record> strip : run.strips) {
+      addRun(result, strip.take_front(room), shader.info.geometryOutput);
+      room -= std::min(room, strip.size());
     }
   }
   for (auto [i, id] : llvm::enumerate(result.ids))

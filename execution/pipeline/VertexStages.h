@@ -19,6 +19,7 @@ struct Mesh {
   std::vector<uint32_t> ids;
 };
 
+Outcome runInWaves(StageRunner &shader, llvm::MutableArrayRef<Invocation> invocations);
 /// Without a shader, the vertices are those of the command.
 Outcome runVertexShader(StageRunner *shader, const Draw &command, Resources &resources,
                         uint32_t instance, Mesh &mesh);

@@ -26,20 +26,23 @@ TexelAddress getAddress(ImageShape shape, const Texel &coordinates) {
 
 static std::optional<Format> getFormat(const FetchInstruction &fetch) {
   // The number of each layout, and that of its float form.
-  constexpr std::tuple<uint8_t, uint8_t, const char *> kLayouts[] = {{1, 0, "R8"},
-                                                                     {5, 6, "R16"},
-                                                                     {7, 0, "R8G8"},
-                                                                     {13, 14, "R32"},
-                                                                     {15, 16, "R16G16"},
-                                                                     {25, 0, "A2B10G10R10"},
-                                                                     {26, 0, "R8G8B8A8"},
-                                                                     {29, 30, "R32G32"},
-                                                                     {31, 32, "R16G16B16A16"},
-                                                                     {34, 35, "R32G32B32A32"},
-                                                                     {47, 48, "R32G32B32"}};
+  constexpr std::tuple<uint8_t, uint8_t, const char *> kLayouts[] = {
+      {1, 0, "R8"},         {5, 6, "R16"},      {7, 0, "R8G8"},           {13, 14, "R32"},
+      {15, 16, "R16G16"},
+
+      {26, 0, "R8G8B8A8"},  {29, 30, "R32G32"}, {31, 32, "R16G16B16A16"}, {34, 35, "R32G32B32A32"},
+      {47, 48, "R32G32B32"}};
+  if (fetch.dataFormat == 22)
+    return Format::B10G11R11_UFLOAT_PACK32;
+  if (fetch.dataFormat == 25 && !fetch.isSigned && fetch.numberFormat != NumberFormat::Scaled)
+    return fetch.numberFormat == NumberFormat::Integer ? Format::A2B10G10R10_UINT_PACK32
+                                                       : Format::A2B10G10R10_UNORM_PACK32;
   for (auto [fixed, floating, channels] : kLayouts) {
     if (floating && fetch.dataFormat == floating)
       return findFormat(channels + std::string("_SFLOAT"));
+    // Whole words are never converted, and Mesa reads addresses as scaled ones.
+    if (fetch.dataFormat == fixed && llvm::StringRef(channels).starts_with("R32"))
+      return findFormat(channels + std::string("_UINT"));
     if (fetch.dataFormat == fixed)
       return findFormat(channels + std::string(fetch.isSigned ? "_S" : "_U") +
                         std::array{"NORM", "INT", "SCALED", ""}[unsigned(fetch.numberFormat)]);
@@ -57,6 +60,7 @@ void Wave::fetchBuffer(const FetchInstruction &fetch, const Register &source, La
                : kind <= Binding::PushConstants ? Format::R32G32B32A32_UINT
                                                 : Format::R32_UINT;
   uint64_t stride = kind == Binding::GlobalMemory || fetch.noStride ? 1 : getInfo(own).bytes();
+  stride = buffer->stride.value_or(stride);
   llvm::ArrayRef<uint8_t> bytes = buffer->view.bytes;
   if (fetch.opcode == FetchOpcode::GET_BUFFER_RESINFO)
     return result[0].fill(bytes.size() / (kind == Binding::TexelBuffer ? stride : 1));
@@ -65,6 +69,8 @@ void Wave::fetchBuffer(const FetchInstruction &fetch, const Register &source, La
     return failUnsupported("data format " + std::to_string(fetch.dataFormat) + " in this form");
   for (unsigned lane : Lanes(lanes)) {
     uint32_t element = source[0].words[lane];
+    if (fetch.fetchType == 1 && machine.environment->draw)
+      element += machine.environment->draw->firstInstance;
     Returned texel{{}, *format, true};
     if (buffer->isReturnBuffer) {
       // The buffer of an indexed RAT has the same index.
@@ -257,9 +263,15 @@ void Wave::runFetch(const FetchInstruction &fetch, LaneMask lanes) {
     else
       fetchTexture(fetch, source, lanes, result);
   }
+  Channel one = select(0, kSwizzleOne);
+  if (fetch.opcode == FetchOpcode::VFETCH && fetch.numberFormat == NumberFormat::Integer)
+    one.fill(1);
   for (auto [channel, swizzle] : llvm::zip(registers[fetch.gpr], fetch.swizzle))
     if (swizzle != kSwizzleMasked)
-      channel.assign(swizzle < 4 ? result[swizzle] : select(0, swizzle), lanes);
+      channel.assign(swizzle < 4              ? result[swizzle]
+                     : swizzle == kSwizzleOne ? one
+                                              : select(0, swizzle),
+                     lanes);
 }
 
 } // namespace tepui::execution::simulator

@@ -11,8 +11,8 @@ uint32_t loadWord(llvm::ArrayRef<uint8_t> memory, uint64_t address) {
   return address + 4 <= memory.size() ? llvm::support::endian::read32le(&memory[address]) : 0;
 }
 
-static void storeBytes(llvm::MutableArrayRef<uint8_t> memory, uint64_t address, uint32_t value,
-                       unsigned size = 4) {
+void storeBytes(llvm::MutableArrayRef<uint8_t> memory, uint64_t address, uint32_t value,
+                unsigned size) {
   for (unsigned i = 0; i < size && address + size <= memory.size(); ++i)
     memory[address + i] = value >> 8 * i;
 }
@@ -101,12 +101,27 @@ void Wave::runLds(const AluInstruction &alu, const Sources &sources) {
 
 void Wave::runGds(const FetchInstruction &fetch, const Register &source, LaneMask lanes,
                   Register &result) {
+  for (const Channel &channel : llvm::ArrayRef(source).take_front(3))
+    requireDefined(channel, lanes, "an access to the global data share");
+  if (fetch.opcode == FetchOpcode::TF_WRITE) {
+    for (unsigned lane : Lanes(lanes))
+      machine.factors[source[0].words[lane]] = source[1].words[lane];
+    return;
+  }
   Update update = findUpdate(stringifyEnum(fetch.opcode));
-  if (!update || fetch.resourceIndex != IndexMode::None)
+  std::optional<uint32_t> index = fetch.resourceIndex == IndexMode::None
+                                      ? 0
+                                      : indices[fetch.resourceIndex != IndexMode::Index0];
+  if (!update)
     return failUnsupported(stringifyEnum(fetch.opcode));
+  if (!index)
+    return fail("a counter has an unset index");
+  if (fetch.opcode != FetchOpcode::GDS_READ_RET && (lanes & helpers || !metadata.writesMemory))
+    return fail(lanes & helpers ? "a helper pixel writes memory" : "a write is not declared");
+  uint64_t counter = fetch.allocConsume ? fetch.resource + uint64_t(*index) : 0;
   for (unsigned lane : Lanes(lanes))
-    result[0].set(lane, updateWord(machine.globalShare, source[0].words[lane] + 4 * fetch.resource,
-                                   update, source[1].words[lane], source[2].words[lane]));
+    result[0].set(lane, updateWord(machine.globalShare, source[0].words[lane] + 4 * counter, update,
+                                   source[1].words[lane], source[2].words[lane]));
 }
 
 /// The data register has the operand in x, the return address in y, and a second operand in w.

@@ -1,39 +1,17 @@
 // What the fixed-function units give a wavefront, and what they take from its exports.
 
-#include "tepui/execution/r600/Wave.h"
+#include "tepui/execution/r600/Rings.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace tepui::execution::simulator {
 
-/// Where a record has a channel of a varying, if it has it.
-static std::optional<uint32_t> findVarying(uint32_t semantic, unsigned channel) {
-  if (semantic - kSemanticLocation0 < kMaxLocations)
-    return 4 * (semantic - kSemanticLocation0) + channel;
-  if (semantic == kSemanticClipDistance0 || semantic == kSemanticClipDistance1)
-    return Record::ClipDistance + 4 * (semantic - kSemanticClipDistance0) + channel;
-  if (channel == 0 && (semantic == kSemanticLayer || semantic == kSemanticViewport))
-    return semantic == kSemanticLayer ? Record::Layer : Record::Viewport;
-  return std::nullopt;
-}
-
-/// Clip and cull distances share eight places. Without masks, all clip.
-static uint32_t placeDistance(uint32_t word, const Metadata &metadata) {
-  uint32_t index = word - Record::ClipDistance;
-  if (index >= 8 || !(metadata.cullMask >> index & 1))
-    return word;
-  return Record::CullDistance + llvm::popcount(metadata.cullMask & ((1u << index) - 1));
-}
-
 void Wave::loadInputs() {
   if (metadata.stage == ShaderStage::Fragment)
     return loadFragmentInputs();
+  if (metadata.stage != ShaderStage::Compute)
+    return loadVertexIds();
   for (auto [lane, invocation] : llvm::enumerate(invocations)) {
-    if (metadata.stage == ShaderStage::Vertex) {
-      registers[0][0].set(lane, machine.environment->draw->firstVertex + invocation.vertexId);
-      registers[0][3].set(lane, invocation.instanceId);
-      continue;
-    }
     for (unsigned axis = 0; axis < 3; ++axis) {
       registers[0][axis].set(lane, invocation.localId[axis]);
       registers[1][axis].set(lane, invocation.groupId[axis]);
@@ -75,19 +53,6 @@ void Wave::loadFragmentInputs() {
   }
 }
 
-void Wave::fetchAttributes() {
-  if (metadata.stage != ShaderStage::Vertex)
-    return fail("only a vertex shader has a fetch shader");
-  for (const Attribute &attribute : metadata.attributes) {
-    if (attribute.gpr >= metadata.gprs)
-      return fail("an attribute is beyond the declared registers");
-    for (unsigned lane : Lanes(active))
-      for (unsigned i = 0; i < 4; ++i)
-        registers[attribute.gpr][i].set(
-            lane, invocations[lane].loadInput(0, 4 * attribute.location + i, Narrow::No));
-  }
-}
-
 uint32_t Wave::readParameter(unsigned parameter, unsigned channel, unsigned vertex,
                              unsigned lane) const {
   const Varying &varying = metadata.varyings[parameter];
@@ -95,10 +60,8 @@ uint32_t Wave::readParameter(unsigned parameter, unsigned channel, unsigned vert
     return invocations[lane].primitiveId;
   if (varying.semantic == kSemanticPointCoord)
     return asWord(0.5);
-  std::optional<uint32_t> word = findVarying(varying.semantic, channel);
-  return word ? invocations[lane].loadInput(varying.flat ? 0 : vertex,
-                                            placeDistance(*word, metadata), Narrow::No)
-              : 0;
+  std::optional<uint32_t> word = findWord(varying.semantic, channel, metadata.cullMask);
+  return word ? invocations[lane].loadInput(varying.flat ? 0 : vertex, *word, Narrow::No) : 0;
 }
 
 /// The weights are those of the second and the third vertex.
@@ -143,7 +106,9 @@ std::optional<uint32_t> Wave::findOutputWord(Export::Type type, unsigned index,
   if (type == Export::Parameter) {
     uint32_t semantic = index < metadata.varyings.size() ? metadata.varyings[index].semantic : 0;
     // A record has one place for what is exported both as a position and as a parameter.
-    return semantic < kSemanticLocation0 ? std::nullopt : findVarying(semantic, channel);
+    return semantic < kSemanticLocation0 && semantic != kSemanticPrimitiveId
+               ? std::nullopt
+               : findWord(semantic, channel, 0);
   }
   if (type == Export::Pixel && index == Export::kDepth)
     return std::array{ifSet(metadata.writesDepth, Record::Depth),
@@ -163,7 +128,9 @@ std::optional<uint32_t> Wave::findOutputWord(Export::Type type, unsigned index,
                       ifSet(metadata.writesViewport, Record::Viewport)}[channel];
   uint32_t distances = metadata.clipMask | metadata.cullMask;
   uint32_t distance = 4 * (index + !(distances & 15)) + channel;
-  return ifSet(distances >> distance & 1, placeDistance(Record::ClipDistance + distance, metadata));
+  return ifSet(
+      distances >> distance & 1,
+      findWord(kSemanticClipDistance0 + distance / 4, channel, metadata.cullMask).value_or(0));
 }
 
 void Wave::runExport(const Export &output) {

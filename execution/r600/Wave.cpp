@@ -159,7 +159,13 @@ void Wave::runCf(const CfInstruction &cf) {
   case CfOpcode::MEM_RAT:
   case CfOpcode::MEM_RAT_CACHELESS:
     return runRat(cf.output, getLanes(cf));
+  case CfOpcode::EMIT_VERTEX:
+  case CfOpcode::EMIT_CUT_VERTEX:
+  case CfOpcode::CUT_VERTEX:
+    return emitVertex(cf);
   default:
+    if (isStreamOpcode(cf.opcode) || llvm::is_contained(kRingOpcodes, cf.opcode))
+      return writeStream(cf);
     return failUnsupported(stringifyEnum(cf.opcode));
   }
 }

@@ -3,6 +3,7 @@
 #ifndef TEPUI_EXECUTION_R600_WAVE_H
 #define TEPUI_EXECUTION_R600_WAVE_H
 
+#include "tepui/dialects/r600/isa/Streams.h"
 #include "tepui/execution/pipeline/Schedule.h"
 #include "tepui/execution/pipeline/Stage.h"
 #include "tepui/execution/texels/Sampling.h"
@@ -50,6 +51,17 @@ struct Bound {
   View view;
   ImageShape shape;
   bool isReturnBuffer = false;
+  /// In place of the one that its kind has.
+  std::optional<uint32_t> stride;
+};
+
+/// What one invocation has sent to rings and streams.
+struct Sent {
+  /// A stream, and whether its strip is cut. Otherwise a vertex is emitted.
+  using Event = std::pair<unsigned, bool>;
+  std::vector<Event> events;
+  /// By instruction and place.
+  std::map<CfOpcode, std::map<uint32_t, uint32_t>> words;
 };
 
 struct Machine {
@@ -64,6 +76,19 @@ struct Machine {
   Bytes pushConstants, driverConstants, localShare, globalShare;
   std::map<unsigned, Bound> constantBuffers, resources, samplers, rats;
   uint32_t wavesStarted = 0;
+
+  // The stages before the rasteriser.
+  r600::Program fetchShader;
+  bool hasOwnFetchShader = false;
+  std::map<unsigned, Bound> vertexBuffers;
+  r600::Tessellation::Domain domain = r600::Tessellation::NoDomain;
+  Bytes ring, patchWords;
+  llvm::MutableArrayRef<Invocation> group;
+  std::vector<Sent> sent;
+  /// The tessellator's ring, by byte.
+  std::map<uint32_t, uint32_t> factors;
+  std::array<uint64_t, kStreamBuffers> streamedBytes = {};
+
   std::string failure;
 };
 
@@ -73,6 +98,8 @@ TexelAddress getAddress(ImageShape shape, const Texel &coordinates);
 
 /// The word at a byte of some memory. Beyond its end it is zero.
 uint32_t loadWord(llvm::ArrayRef<uint8_t> memory, uint64_t address);
+void storeBytes(llvm::MutableArrayRef<uint8_t> memory, uint64_t address, uint32_t value,
+                unsigned size = 4);
 
 /// The result of an instruction that depends on its own sources alone, if this is one.
 std::optional<uint32_t> evaluate(AluOpcode opcode, uint32_t a, uint32_t b, uint32_t c);
@@ -153,10 +180,16 @@ private:
                    Register &result);
   void acknowledge();
 
+  // Rings.cpp and VertexFetch.cpp
+  void loadVertexIds();
+  Sent &getSent(unsigned lane);
+  void writeStream(const CfInstruction &cf);
+  void emitVertex(const CfInstruction &cf);
+  void fetchAttributes();
+
   // Stages.cpp
   void loadInputs();
   void loadFragmentInputs();
-  void fetchAttributes();
   uint32_t readParameter(unsigned parameter, unsigned channel, unsigned vertex,
                          unsigned lane) const;
   uint32_t mixParameter(unsigned parameter, unsigned channel, unsigned lane, float second,

@@ -96,11 +96,8 @@ static void checkExports(const Program &program, const Metadata &metadata, Findi
   }
 }
 
-Error check(const Program &program, const Metadata &metadata) {
-  const Chip &chip = *findChip(metadata.chip);
-  Findings findings;
-  findings.require(metadata.gprs <= kFirstClauseTemporary, "more than 124 registers are declared");
-  findings.require(metadata.ldsBytes <= kMaxLdsBytes, "more than 32 KiB of LDS are declared");
+static void checkClauses(const Program &program, const Metadata &metadata, const Chip &chip,
+                         Findings &findings) {
   for (auto [index, cf] : enumerate(program.instructions)) {
     findings.enter(index);
     CfForm form = getInfo(cf.opcode).form;
@@ -111,6 +108,34 @@ Error check(const Program &program, const Metadata &metadata) {
     else if (form >= CfForm::Export)
       checkExportRegisters(cf.output, form, metadata, findings);
   }
+}
+
+Error checkFetchShader(const Program &program, const Metadata &metadata) {
+  Findings findings;
+  checkClauses(program, metadata, *findChip(metadata.chip), findings);
+  SmallSet<unsigned, 16> loaded;
+  for (auto [index, cf] : enumerate(program.instructions)) {
+    findings.enter(index);
+    findings.require(index + 1 == program.instructions.size()
+                         ? cf.opcode == CfOpcode::RETURN
+                         : cf.opcode == CfOpcode::ALU || getInfo(cf.opcode).form == CfForm::Fetch,
+                     "a fetch shader has clauses, and then returns");
+    for (const FetchInstruction &fetch : cf.fetches)
+      loaded.insert(fetch.gpr);
+  }
+  for (const Attribute &attribute : metadata.attributes)
+    findings.require(loaded.contains(attribute.gpr),
+                     "location " + Twine(attribute.location) + " is never fetched");
+  return findings.first.empty() ? Error::success() : createStringError(findings.first);
+}
+
+Error check(const Program &program, const Metadata &metadata) {
+  const Chip &chip = *findChip(metadata.chip);
+  Findings findings;
+  findings.require(metadata.gprs <= kFirstClauseTemporary, "more than 124 registers are declared");
+  findings.require(metadata.ldsBytes <= kMaxLdsBytes, "more than 32 KiB of LDS are declared");
+  checkClauses(program, metadata, chip, findings);
+  checkStage(program, metadata, chip, findings);
   checkExports(program, metadata, findings);
   Successors successors = checkControlFlow(program, metadata, chip, findings);
   if (findings.first.empty())

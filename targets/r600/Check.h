@@ -12,6 +12,8 @@ namespace tepui::r600 {
 /// Finds the first rule of docs/r600-simulator.md that the program breaks, or the first operand
 /// whose register does not hold its `ValueId` on every path. The metadata must name a known chip.
 llvm::Error check(const Program &program, const Metadata &metadata);
+/// The same for the fetch shader of the vertex shader that has this metadata.
+llvm::Error checkFetchShader(const Program &program, const Metadata &metadata);
 
 } // namespace tepui::r600
 

@@ -36,6 +36,8 @@ void checkAluClause(const CfInstruction &cf, size_t index, const Metadata &metad
                     const Chip &chip, Findings &findings);
 Successors checkControlFlow(const Program &program, const Metadata &metadata, const Chip &chip,
                             Findings &findings);
+void checkStage(const Program &program, const Metadata &metadata, const Chip &chip,
+                Findings &findings);
 void checkValues(const Program &program, const Successors &successors, const Metadata &metadata,
                  const Chip &chip, Findings &findings);
 

@@ -29,7 +29,7 @@ class Decoder {
 public:
   Decoder(ArrayRef<uint32_t> words, const Chip &chip)
       : words(words), chip(chip), generation(chip.generation) {}
-  Expected<Program> run();
+  Expected<Program> run(bool isSubroutine);
 
 private:
   Error fail(const Reader &io, const Twine &message) const {
@@ -142,7 +142,7 @@ Error Decoder::readCf(const Reader &io, CfInstruction &cf) const {
   return Error::success();
 }
 
-Expected<Program> Decoder::run() {
+Expected<Program> Decoder::run(bool isSubroutine) {
   Program program;
   // The instruction at each address. ALU_EXTENDED is part of the one after it.
   std::vector<uint32_t> indices;
@@ -158,7 +158,8 @@ Expected<Program> Decoder::run() {
     }
     if (Error error = readCf(io, cf))
       return error;
-    ended = cf.endOfProgram || cf.opcode == CfOpcode::END;
+    ended = cf.endOfProgram || cf.opcode == CfOpcode::END ||
+            (isSubroutine && cf.opcode == CfOpcode::RETURN);
     program.instructions.push_back(std::exchange(cf, {}));
   }
   for (auto [index, branch] : enumerate(program.instructions)) {
@@ -169,8 +170,8 @@ Expected<Program> Decoder::run() {
   return program;
 }
 
-Expected<Program> decode(ArrayRef<uint32_t> words, const Chip &chip) {
-  return Decoder(words, chip).run();
+Expected<Program> decode(ArrayRef<uint32_t> words, const Chip &chip, bool isSubroutine) {
+  return Decoder(words, chip).run(isSubroutine);
 }
 
 } // namespace tepui::r600

@@ -13,7 +13,9 @@ namespace tepui::r600 {
 /// instruction or a value does not fit its field.
 llvm::Expected<std::vector<uint32_t>> encode(const Program &program, const Chip &chip);
 
-llvm::Expected<Program> decode(llvm::ArrayRef<uint32_t> words, const Chip &chip);
+/// A subroutine, as a fetch shader is, ends where it returns.
+llvm::Expected<Program> decode(llvm::ArrayRef<uint32_t> words, const Chip &chip,
+                               bool isSubroutine = false);
 
 /// One more than the highest literal that the group reads.
 unsigned countLiterals(const AluGroup &group);

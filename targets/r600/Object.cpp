@@ -12,7 +12,11 @@ namespace tepui::r600 {
 
 using Elf = object::ELF32LE;
 
-constexpr StringLiteral kCodeSection = ".text", kMetadataSection = ".tepui.metadata";
+constexpr StringLiteral kMetadataSection = ".tepui.metadata";
+constexpr std::pair<StringLiteral, std::vector<uint32_t> Object::*> kCodeSections[] = {
+    {".text", &Object::code},
+    {".text.copy", &Object::copyShader},
+    {".text.fetch", &Object::fetchShader}};
 /// The address of a program in the hardware's registers drops eight bits.
 constexpr unsigned kCodeAlignment = 256;
 
@@ -34,11 +38,17 @@ void writeObject(const Object &object, SmallVectorImpl<char> &file) {
   };
 
   os.write_zeros(kCodeAlignment);
-  Elf::Shdr &code = addSection(kCodeSection, ELF::SHT_PROGBITS, [&] {
-    support::endian::write_array(os, ArrayRef(object.code), endianness::little);
-  });
-  code.sh_flags = ELF::SHF_ALLOC | ELF::SHF_EXECINSTR;
-  code.sh_addralign = kCodeAlignment;
+  for (auto [name, member] : kCodeSections) {
+    ArrayRef<uint32_t> words = object.*member;
+    if (words.empty() && member != &Object::code)
+      continue;
+    os.write_zeros(offsetToAlignment(file.size() - start, Align(kCodeAlignment)));
+    Elf::Shdr &code = addSection(name, ELF::SHT_PROGBITS, [&] {
+      support::endian::write_array(os, words, endianness::little);
+    });
+    code.sh_flags = ELF::SHF_ALLOC | ELF::SHF_EXECINSTR;
+    code.sh_addralign = kCodeAlignment;
+  }
   addSection(kMetadataSection, ELF::SHT_PROGBITS, [&] {
     // The JSON writer gives a character at a time.
     os.SetBuffered();
@@ -66,7 +76,8 @@ void writeObject(const Object &object, SmallVectorImpl<char> &file) {
   os.pwrite(reinterpret_cast<const char *>(&header), sizeof header, start);
 }
 
-static Expected<StringRef> findSection(const object::ELFFile<Elf> &elf, StringRef wanted) {
+static Expected<StringRef> findSection(const object::ELFFile<Elf> &elf, StringRef wanted,
+                                       bool isOptional = false) {
   Elf::ShdrRange sections;
   if (Error error = elf.sections().moveInto(sections))
     return error;
@@ -81,6 +92,8 @@ static Expected<StringRef> findSection(const object::ELFFile<Elf> &elf, StringRe
       return error;
     return toStringRef(bytes);
   }
+  if (isOptional)
+    return StringRef();
   return createStringError("the object has no section " + wanted);
 }
 
@@ -103,11 +116,13 @@ Expected<Object> readObject(StringRef file) {
     return createStringError("not an ELF file for R600");
   Object object;
   StringRef code, metadata;
-  if (Error error = findSection(*elf, kCodeSection).moveInto(code))
-    return error;
+  for (auto [name, member] : kCodeSections) {
+    if (Error error = findSection(*elf, name, member != &Object::code).moveInto(code))
+      return error;
+    if (Error error = readWords(code).moveInto(object.*member))
+      return error;
+  }
   if (Error error = findSection(*elf, kMetadataSection).moveInto(metadata))
-    return error;
-  if (Error error = readWords(code).moveInto(object.code))
     return error;
   if (Error error = parseMetadata(metadata).moveInto(object.metadata))
     return error;

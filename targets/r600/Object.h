@@ -10,6 +10,8 @@ namespace tepui::r600 {
 struct Object {
   Metadata metadata;
   std::vector<uint32_t> code;
+  /// A geometry shader has the first. A vertex shader has the second if its layout was given.
+  std::vector<uint32_t> copyShader, fetchShader;
 };
 
 /// Appends the ELF file. The metadata must name a known chip.

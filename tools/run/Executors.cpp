@@ -2,11 +2,12 @@
 
 #include "tepui/tools/run/Executors.h"
 
-#include "tepui/api/Compiler.h"
+#include "tepui/api/Options.h"
 #include "tepui/execution/dxil/Interpreter.h"
 #include "tepui/execution/r600/Simulator.h"
 #include "tepui/execution/vulkan/Runner.h"
 #include "tepui/execution/vulkan/Vkd3d.h"
+#include "tepui/targets/r600/Object.h"
 #include "tepui/targets/spirv/Binary.h"
 #include "tepui/tools/run/Mesa.h"
 #include "tepui/tools/run/NirSource.h"
@@ -22,9 +23,19 @@ static Source getSource(const Shader &shader) {
           StringRef(reinterpret_cast<const char *>(shader.spirv.data()), 4 * shader.spirv.size())};
 }
 
+static llvm::Expected<CompileOptions> parseR600Options(const ExecutorOptions &settings) {
+  NamedOptions options;
+  cantFail(options.set("target", "r600"));
+  for (StringRef option : settings.r600)
+    if (llvm::Error error = options.set(option.split('=').first, option.split('=').second))
+      return std::move(error);
+  return options.get();
+}
+
 CompileOptions getCompileOptions(ExecutorKind kind, const ExecutorOptions &settings) {
-  CompileOptions options;
-  options.target = kind == ExecutorKind::R600 ? Target::R600 : Target::Dxil;
+  // `createExecutor` has reported any error.
+  CompileOptions options =
+      kind == ExecutorKind::R600 ? cantFail(parseR600Options(settings)) : CompileOptions();
   options.check = kind == ExecutorKind::R600;
   options.reflect = kind != ExecutorKind::R600;
   if (settings.shaderModel)
@@ -88,12 +99,10 @@ static Outcome compile(Compiler &compiler, const Pipeline &pipeline,
                  [&](const CompiledShader &shader) { shaders.push_back(getDxilShader(shader)); });
 }
 
-static Outcome readObject(StringRef path, const Pipeline &pipeline, std::string &bytes) {
+static Outcome readFile(StringRef path, std::string &bytes) {
   auto file = llvm::MemoryBuffer::getFile(path);
   if (!file)
     return Outcome::fail("cannot read " + path + ": " + file.getError().message());
-  if (pipeline.shaders.size() != 1)
-    return Outcome::fail("--object needs a pipeline of one shader");
   bytes = (*file)->getBuffer();
   return Outcome::pass();
 }
@@ -102,7 +111,9 @@ static Outcome readObject(StringRef path, const Pipeline &pipeline, std::string 
 static Outcome readContainer(StringRef path, const Pipeline &pipeline, DxilShader &shader) {
   constexpr uint32_t sets = 8, bindings = 32;
   std::string bytes;
-  TEPUI_TRY(readObject(path, pipeline, bytes));
+  TEPUI_TRY(readFile(path, bytes));
+  if (pipeline.shaders.size() != 1)
+    return Outcome::fail("--object needs a pipeline of one shader");
   shader.container.assign(bytes.begin(), bytes.end());
   const tepui::dxil::Options defaults;
   shader.ranges = {
@@ -116,18 +127,60 @@ static Outcome readContainer(StringRef path, const Pipeline &pipeline, DxilShade
   return Outcome::pass();
 }
 
-static R600Compiler getR600Compiler(const ExecutorOptions &options) {
-  return [path = options.object, options = getCompileOptions(ExecutorKind::R600, options),
-          compiler = std::make_shared<Compiler>()](const Pipeline &pipeline,
-                                                   std::vector<std::string> &files) {
-    if (path.empty()) {
-      return compile(*compiler, pipeline, options, /*link=*/false,
-                     [&](const CompiledShader &shader) {
-                       files.emplace_back(shader.code.begin(), shader.code.end());
-                     });
+static std::string getFile(const CompiledShader &shader) {
+  return {shader.code.begin(), shader.code.end()};
+}
+
+/// Gives the bytes of an object, and the place of the shader that it stands for.
+static Outcome readGivenObject(const std::string &path, const Pipeline &pipeline,
+                               std::string &bytes, size_t &index) {
+  TEPUI_TRY(readFile(path, bytes));
+  llvm::Expected<r600::Object> object = r600::readObject(bytes);
+  if (!object)
+    return Outcome::fail(toString(object.takeError()));
+  auto isSame = [&](const Shader &shader) { return shader.stage == Stage(object->metadata.stage); };
+  index = llvm::find_if(pipeline.shaders, isSame) - pipeline.shaders.begin();
+  return index < pipeline.shaders.size() ? Outcome::pass()
+                                         : Outcome::fail("the object is of another stage");
+}
+
+/// Compiles one stage as a driver would, which knows the stage after it.
+static Outcome compileApart(Compiler &compiler, const Pipeline &pipeline, size_t index,
+                            CompileOptions options, std::vector<std::string> &files) {
+  Stage next =
+      index + 1 < pipeline.shaders.size() ? pipeline.shaders[index + 1].stage : Stage::Fragment;
+  options.r600.role = next == Stage::TessControl ? r600::Role::Local
+                      : next == Stage::Geometry  ? r600::Role::Export
+                                                 : r600::Role::Rasterizer;
+  return compile(compiler, {{pipeline.shaders[index]}}, options, /*link=*/false,
+                 [&](const CompiledShader &shader) { files.push_back(getFile(shader)); });
+}
+
+static Outcome createR600(const ExecutorOptions &settings, InterpreterOptions limits,
+                          std::unique_ptr<Executor> &executor) {
+  if (llvm::Error error = parseR600Options(settings).takeError())
+    return Outcome::fail(toString(std::move(error)));
+  auto compileAll = [settings, options = getCompileOptions(ExecutorKind::R600, settings),
+                     compiler = std::make_shared<Compiler>()](const Pipeline &pipeline,
+                                                              std::vector<std::string> &files) {
+    if (settings.link && settings.object.empty())
+      return compile(*compiler, pipeline, options, /*link=*/true,
+                     [&](const CompiledShader &shader) { files.push_back(getFile(shader)); });
+    std::string given;
+    size_t replaced = pipeline.shaders.size();
+    if (!settings.object.empty())
+      TEPUI_TRY(readGivenObject(settings.object, pipeline, given, replaced));
+    for (size_t index = 0; index < pipeline.shaders.size(); ++index) {
+      if (index == replaced)
+        files.push_back(given);
+      else
+        TEPUI_TRY(compileApart(*compiler, pipeline, index, options, files));
     }
-    return readObject(path, pipeline, files.emplace_back());
+    return Outcome::pass();
   };
+  // Another compiler's object may have a ring layout of its own.
+  executor = createR600Simulator(compileAll, limits, /*checksLayouts=*/settings.object.empty());
+  return Outcome::pass();
 }
 
 static DxilCompiler getDxilCompiler(const ExecutorOptions &options) {
@@ -168,10 +221,8 @@ Outcome createExecutor(ExecutorKind kind, const ExecutorOptions &options,
     executor = createDxilInterpreter(getDxilCompiler(options), limits);
     return Outcome::pass();
   }
-  if (kind == ExecutorKind::R600) {
-    executor = createR600Simulator(getR600Compiler(options), limits);
-    return Outcome::pass();
-  }
+  if (kind == ExecutorKind::R600)
+    return createR600(options, limits, executor);
   TEPUI_TRY(createVulkanRunner(options.device, executor));
   if (kind == ExecutorKind::Vkd3d)
     return createVkd3dRunner(getDxilCompiler(options), std::exchange(executor, nullptr), executor);

@@ -31,8 +31,10 @@ struct ExecutorOptions {
   std::string device;
   /// The path of spirv2dxil, if that is to make the DXIL.
   std::string mesa;
-  /// The path of an R600 object that stands for the one shader of every pipeline.
+  /// The path of an R600 object that stands for the shader of its stage in every pipeline.
   std::string object;
+  /// Options of tepuic for R600, as NAME or NAME=VALUE.
+  std::vector<std::string> r600;
   /// For kernels: as in `opencl::Launch`, and a folder that gets their containers.
   bool lower16Bit = false, lower64Bit = false;
   std::string containers;

@@ -80,6 +80,63 @@ def LowerScratch : R600_Lowering<"r600-lower-scratch"> {
   }];
 }
 
+def Link : Pass<"r600-link", "::mlir::ModuleOp"> {
+  let summary = "Gives the shaders of a module, the stages of one pipeline, their options";
+  let description = [{
+    It sets roles, the tessellation domain and the export of the primitive id, and numbers the atomic
+    counters of all stages together.
+  }];
+}
+
+def LowerClipVertex : R600_Lowering<"r600-lower-clip-vertex"> {
+  let summary = "Turns the clip vertex of the last vertex stage into eight clip distances";
+  let description = [{
+    The planes are driver constants. The variable stays, for stream output. A shader that writes
+    clip distances itself keeps those.
+  }];
+}
+
+def VectorizeIo : R600_Lowering<"r600-vectorize-io"> {
+  let summary = "Makes every input and output a constant slot, which is stored once";
+  let description = [{
+    Variables at one location get one slot, and the conversion gives that one register or export.
+    Cull distances go last among the eight. Indexed inputs and outputs become temporaries, or selects
+    where an input is interpolated explicitly. It includes `nir-lower-io`.
+  }];
+}
+
+def LowerAtomicCounters : R600_Lowering<"r600-lower-atomic-counters"> {
+  let summary = "Turns accesses to atomic counters into instructions of the global data share";
+  let description = [{
+    The counters that are used get the hardware's in order of binding and offset, from the option
+    `firstCounter` on.
+  }];
+}
+
+def LowerUniforms : R600_Lowering<"r600-lower-uniforms"> {
+  let summary = "Makes push constants of OpenGL's loose uniforms";
+}
+
+def LowerGeometry : R600_Lowering<"r600-lower-geometry"> {
+  let summary = "Fetches the inputs of a geometry shader from its ring, and counts its vertices";
+  let description = [{ It comes after `r600-vectorize-io`. }];
+}
+
+def LowerTess : R600_Lowering<"r600-lower-tess"> {
+  let summary = "Passes the inputs and outputs of tessellation through the local data share";
+  let description = [{
+    It comes after `r600-vectorize-io`, and also takes a vertex shader with the
+    local role. A control shader, which must have one return, gives the tessellator its factors at
+    the end. The third coordinate is 1 - u - v in triangles, and else 0.
+  }];
+}
+
+def GeometryCopyShader : Pass<"r600-geometry-copy-shader", "::mlir::ModuleOp"> {
+  let summary = "Puts after each geometry shader the vertex shader that empties its rings";
+  let description = [{ That one does the exports and the stream output. }];
+  let dependentDialects = ["::tepui::r600::R600Dialect"];
+}
+
 def Optimize : R600_Pass<"r600-optimize"> {
   let summary = "Fuses multiply-adds, folds clamps and erases dead code and components";
   let description = [{

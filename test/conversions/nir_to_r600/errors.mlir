@@ -27,10 +27,78 @@ nir.shader vertex "main" attributes {r600.chip = "cedar"} {
 // -----
 
 nir.shader vertex "main" flags(opengl) {
+  // expected-error @+1 {{64 KiB for either loose uniforms or push constants}}
   %in = nir.var location 0 : !nir.ptr<f32, uniform>
+  %block = nir.var : !nir.ptr<f32, push_constant>
   %out = nir.var location 0 : !nir.ptr<f32, output>
-  // expected-error @+1 {{OpenGL's loose uniforms and atomic counters are not supported for cypress}}
   %x = nir.load %in : !nir.ptr<f32, uniform>
   nir.store %out, %x : !nir.ptr<f32, output>
+  nir.return
+}
+
+// -----
+
+// expected-error @+1 {{R600 chips have no stream 4}}
+nir.shader geometry "main" input points output points vertices 1 {
+  nir.emit_vertex 4
+  nir.return
+}
+
+// -----
+
+// expected-error @+1 {{emit at most 1024 vertices}}
+nir.shader geometry "main" input points output points vertices 1025 {
+  nir.return
+}
+
+// -----
+
+// expected-error @+1 {{rv770 has no geometry shaders with several invocations or streams}}
+nir.shader geometry "main" input points output points vertices 1 invocations 2 attributes {r600.chip = "rv770"} {
+  nir.return
+}
+
+// -----
+
+// expected-error @+1 {{a patch has at most 32 vertices}}
+nir.shader tess_control "main" vertices 33 {
+  nir.return
+}
+
+// -----
+
+// expected-error @+1 {{unknown field}}
+nir.shader vertex "main" attributes {r600.options = {rolle = "local"}} {
+  nir.return
+}
+
+// -----
+
+// expected-error @+1 {{a vertex shader cannot have the role 'copy'}}
+nir.shader vertex "main" attributes {r600.options = {role = "copy"}} {
+  nir.return
+}
+
+// -----
+
+nir.shader vertex "main" flags(transform_feedback) {
+  // expected-error @+1 {{cannot capture more than 4 buffers or streams}}
+  %out = nir.var location 0 xfb_buffer 4 xfb_stride 4 offset 0 : !nir.ptr<f32, output>
+  nir.return
+}
+
+// -----
+
+nir.shader vertex "main" flags(transform_feedback) {
+  // expected-error @+1 {{cannot capture more than 4092 bytes of a vertex}}
+  %out = nir.var location 0 xfb_buffer 0 xfb_stride 4096 offset 0 : !nir.ptr<f32, output>
+  nir.return
+}
+
+// -----
+
+nir.shader vertex "main" flags(transform_feedback) {
+  // expected-error @+1 {{cannot capture an output beyond the stride of its buffer}}
+  %out = nir.var location 0 xfb_buffer 0 xfb_stride 4 offset 4 : !nir.ptr<f32, output>
   nir.return
 }

@@ -201,6 +201,18 @@ const Case kCases[] = {
          s.cf(S::Wait).opcode = CfOpcode::EXPORT_DONE),
     CASE("parameter 0 is never", s.exportAtEnd(ShaderStage::Vertex, {Export::Position, 60})),
 
+    // Stages.
+    CASE("ring 1 is not declared", s.cf(S::Spill).opcode = CfOpcode::MEM_RING1),
+    CASE("beyond the declared vertex", s.cf(S::Spill).opcode = CfOpcode::MEM_RING;
+         s.metadata.role = Role::Export; s.metadata.outputs.resize(1)),
+    CASE("of stream output is not declared", s.cf(S::Spill).opcode = CfOpcode::MEM_STREAM0_BUF0),
+    CASE("stream 0 is not declared", s.cf(S::Wait).opcode = CfOpcode::EMIT_VERTEX),
+    CASE("only a control shader writes", s.cf(S::Reload).opcode = CfOpcode::GDS;
+         s.fetch().opcode = FetchOpcode::TF_WRITE),
+    CASE("counter 0 is not declared", s.cf(S::Reload).opcode = CfOpcode::GDS;
+         s.fetch().opcode = FetchOpcode::GDS_ADD_RET; s.fetch().allocConsume = true),
+    CASE("writes no tessellation factors", s.metadata.stage = ShaderStage::TessControl),
+
     // Values.
     CASE("R0.x does not hold value 1", s.first().gpr = 0; s.group(1)[0].sources[0].value = 1),
     CASE("PV or PS does not hold value 1", s.group(1)[0].sources[0] = kPV;
