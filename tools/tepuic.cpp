@@ -1,6 +1,7 @@
 // The compiler as a command.
 
 #include "tepui/targets/dxil/RootSignature.h"
+#include "tepui/targets/r600/Encoding.h"
 #include "tepui/tools/driver/Files.h"
 #include "tepui/tools/driver/Flags.h"
 #include "tepui/tools/driver/Progress.h"
@@ -47,12 +48,14 @@ public:
           shaders.push_back(&shader);
       if (flags.stats)
         addRows(compiler, paths[i], shaders);
+      if (flags.listing)
+        addListings(paths[i], shaders);
       write(outputs, paths[i], flags.outputs.empty() ? "" : flags.outputs[first + i], shaders);
     }
   }
 
   bool succeeded = true;
-  std::string messages, rows;
+  std::string messages, rows, listings;
   json::Array reflections;
   std::vector<dxil::Reflection> pipeline;
 
@@ -115,14 +118,24 @@ private:
     }
   }
 
+  void addListings(StringRef path, ArrayRef<const CompiledShader *> shaders) {
+    raw_string_ostream out(listings);
+    for (const CompiledShader *shader : shaders) {
+      if (shader->code.empty())
+        continue;
+      out << "; " << toCell(path) << ": " << toCell(shader->entry) << ", " << shader->stage << '\n';
+      report(r600::printAnnotatedListing({shader->code.data(), shader->code.size()}, out));
+    }
+  }
+
   void write(Outputs &outputs, StringRef path, const std::string &output,
              ArrayRef<const CompiledShader *> shaders) {
     if (succeeded && !output.empty() && shaders.size() > 1)
       report(createStringError(
           path +
           ": error: it has several entry points; choose one with --entry, or use --out-dir"));
-    bool writesCode =
-        !output.empty() || !flags.directory.empty() || !(flags.stats || flags.options.reflect);
+    bool writesCode = !output.empty() || !flags.directory.empty() ||
+                      !(flags.stats || flags.listing || flags.options.reflect);
     auto getPath = [&](const CompiledShader &shader) {
       return output.empty()
                  ? getOutputPath(flags.directory, path, shader, shaders, flags.options.target)
@@ -199,6 +212,8 @@ int main(int argc, char **argv) {
   json::Array reflections;
   raw_ostream &table =
       is_contained(flags.outputs, "-") || flags.reflection == "-" ? errs() : outs();
+  for (const Job &job : jobs)
+    table << job.listings;
   if (flags.stats)
     table << "file\tentry\tstage\tstatus\tcpu_us\t"
           << (flags.options.target == Target::R600 ? "dwords\tgprs\talu_groups\n"

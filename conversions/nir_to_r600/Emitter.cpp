@@ -84,8 +84,14 @@ Operation *Emitter::create(OperationName name, Instruction instruction, TypeRang
   ConstantPorts ports;
   for (Arg &arg : sources) {
     if (name != aluName) {
-      if (!fitsVector(name, instruction, arg))
-        arg = toRegister(arg);
+      if (fitsVector(name, instruction, arg))
+        continue;
+      // An export may name one channel several times.
+      const Arg *same = llvm::find_if(given, [&](const Arg &one) {
+        return one.value == arg.value && !std::memcmp(&one, &arg, sizeof(Source));
+      });
+      const Arg &earlier = sources[same - given.begin()];
+      arg = toRegister(name.getTypeID() == TypeID::get<ExportOp>() ? earlier : arg);
       continue;
     }
     // -1.0 and -0.5 are inline constants with a sign.

@@ -3,6 +3,7 @@
 #ifndef TEPUI_TARGETS_R600_ENCODING_H
 #define TEPUI_TARGETS_R600_ENCODING_H
 
+#include "tepui/targets/r600/Object.h"
 #include "tepui/targets/r600/Program.h"
 
 #include "llvm/Support/Error.h"
@@ -26,7 +27,15 @@ constexpr unsigned kTransSlot = 4;
 /// runs only there or does not come after the channel before it.
 llvm::SmallVector<uint8_t, 5> assignSlots(const AluGroup &group, const Chip &chip);
 
-void printListing(const Program &program, const Chip &chip, llvm::raw_ostream &os);
+/// By control-flow instruction and group: the words of registers and clause temporaries that the
+/// group or later code will read. Those that are only read by index do not count.
+using Pressure = std::vector<std::vector<unsigned>>;
+Pressure countLiveWords(const Program &program, const Metadata &metadata);
+
+void printListing(const Program &program, const Chip &chip, llvm::raw_ostream &os,
+                  const Pressure &pressure = {});
+/// Lists an object that the compiler has written, with its pressure and a line of totals.
+llvm::Error printAnnotatedListing(llvm::StringRef file, llvm::raw_ostream &os);
 
 } // namespace tepui::r600
 

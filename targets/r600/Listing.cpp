@@ -155,13 +155,16 @@ static void printCf(raw_ostream &os, const CfInstruction &cf) {
   printFlag(os, "end", cf.endOfProgram);
 }
 
-void printListing(const Program &program, const Chip &chip, raw_ostream &os) {
+void printListing(const Program &program, const Chip &chip, raw_ostream &os,
+                  const Pressure &pressure) {
   unsigned groups = 0;
   for (auto [index, cf] : enumerate(program.instructions)) {
     printCf(os << format_decimal(index, 4) << ' ', cf);
     os << '\n';
-    for (const AluGroup &group : cf.groups) {
+    for (auto [number, group] : enumerate(cf.groups)) {
       os << format_decimal(groups++, 9);
+      if (!pressure.empty())
+        os << " ; " << pressure[index][number] << " live\n" << indent(9);
       for (auto [i, alu, slot] : enumerate(group.instructions, assignSlots(group, chip))) {
         printAlu(os.indent(i ? 10 : 1) << "xyzwt"[slot] << ": ", alu, group);
         os << '\n';
@@ -172,6 +175,29 @@ void printListing(const Program &program, const Chip &chip, raw_ostream &os) {
       os << '\n';
     }
   }
+}
+
+Error printAnnotatedListing(StringRef file, raw_ostream &os) {
+  Object object;
+  if (Error error = readObject(file).moveInto(object))
+    return error;
+  const Chip &chip = *findChip(object.metadata.chip);
+  Program program;
+  if (Error error = decode(object.code, chip).moveInto(program))
+    return error;
+  Pressure pressure = countLiveWords(program, object.metadata);
+  printListing(program, chip, os, pressure);
+  size_t groups = 0, slots = 0, fetches = 0;
+  unsigned peak = 0;
+  for (auto [cf, counts] : zip(program.instructions, pressure)) {
+    groups += cf.groups.size(), fetches += cf.fetches.size();
+    for (auto [group, count] : zip(cf.groups, counts))
+      slots += group.instructions.size(), peak = std::max(peak, count);
+  }
+  os << "; groups " << groups << ", slots " << slots << " of " << groups * chip.slots()
+     << ", fetches " << fetches << ", dwords " << object.code.size() << ", GPRs "
+     << object.metadata.gprs << ", most live " << peak << '\n';
+  return Error::success();
 }
 
 } // namespace tepui::r600

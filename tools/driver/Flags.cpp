@@ -74,6 +74,8 @@ Expected<Flags> Flags::parse(int argc, char **argv) {
           (cl::HideUnrelatedOptions(category), cl::getRegisteredOptions().lookup("stats")))
     builtIn->removeArgument();
   cl::opt<bool> stats("stats", cl::desc("Print a table with a row for each entry point"), own);
+  cl::opt<bool> listing("listing", cl::desc("For r600: print the code, with register pressure"),
+                        own);
   cl::opt<unsigned> repeat("repeat", cl::desc("Time the fastest of this many compiles"),
                            cl::value_desc("N"), cl::init(1), own);
   cl::SetVersionPrinter([](raw_ostream &out) {
@@ -89,6 +91,7 @@ Expected<Flags> Flags::parse(int argc, char **argv) {
               rootSignature};
   if (Error error = getCompileOptions(named).moveInto(flags.options))
     return std::move(error);
+  flags.listing = listing;
   flags.options.reflect = !reflection.empty() || !rootSignature.empty();
   if (const std::string &chip = flags.options.chip; !chip.empty() && !r600::findChip(chip))
     return createStringError("there is no chip called '" + chip + "'");
@@ -96,6 +99,8 @@ Expected<Flags> Flags::parse(int argc, char **argv) {
     return createStringError("give one -o for each input, or --out-dir");
   if (flags.options.target != Target::Dxil && !rootSignature.empty())
     return createStringError("--root-signature needs --target dxil");
+  if (flags.options.target != Target::R600 && listing)
+    return createStringError("--listing needs --target r600");
   return flags;
 }
 

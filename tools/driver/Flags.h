@@ -23,6 +23,7 @@ struct Flags {
   unsigned jobs = 0;
   unsigned repeat = 1;
   std::string rootSignature;
+  bool listing = false;
 };
 
 } // namespace tepui::driver

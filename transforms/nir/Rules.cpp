@@ -30,10 +30,14 @@ static constexpr Rule kRules[] = {
     {"flerp(0.0, a, b)", "fmul(a, b)", kInexact},
     {"fpow(a, 1.0)", "a", kInexact},
     {"fpow(a, 2.0)", "fmul(a, a)", kInexact},
+    {"fpow(a, 3.0)", "fmul(fmul(a, a), a)", kInexact},
     {"fpow(a, 4.0)", "fmul(fmul(a, a), fmul(a, a))", kInexact},
+    {"fpow(a, 5.0)", "fmul(fmul(a, a), fmul(fmul(a, a), a))", kInexact},
+    {"fpow(a, 8.0)", "fmul(fmul(fmul(a, a), fmul(a, a)), fmul(fmul(a, a), fmul(a, a)))", kInexact},
     {"fpow(a, 0.5)", "fsqrt(a)", kInexact},
     {"fpow(2.0, a)", "fexp2(a)", kInexact},
     {"frcp(fsqrt(a@32))", "frsq(a)", kInexact},
+    {"frcp(frsq(a@32))", "fsqrt(a)", kInexact},
     {"fdiv(1.0, fsqrt(a@32))", "frsq(a)", kInexact},
 
     // Signs.

@@ -36,6 +36,8 @@ static bool foldConstants(Simplifier &s, AluOp op, const Mad &outer) {
     return std::isnormal(*k * *l) && s.rewrite(op, {inner->a, getLiteral(*k * *l), outer.c});
   if (!m || !n || inner->isProduct())
     return false;
+  if (std::abs(*m * *l) > kMaxAddend)
+    return false;
   if (k)
     return rewriteFolded(s, op, inner->a, getLiteral(*k * *l), *m * *l + *n);
   return outer.isSum() && rewriteFolded(s, op, negateIf(*l < 0, inner->a), inner->b, *m * *l + *n);
@@ -113,17 +115,39 @@ static bool regroupProduct(Simplifier &s, AluOp op, const Mad &outer) {
       Mad pair{negateIf(p.negate, p), negateIf(q.negate, q)};
       uint32_t after = std::max({s.getDepth(x), s.getDepth(p) + 1, s.getDepth(q) + 1});
       bool mayShare = after <= before || s.isDense;
-      if (after < before || s.isKnown(op, pair) || (mayShare && hasSibling(s, op, p, q)))
+      if (after < before || s.isKnown(op, O::MUL_IEEE, {pair.a, pair.b}) ||
+          (mayShare && hasSibling(s, op, p, q)))
         return s.rewrite(op, {negateIf(p.negate != q.negate, x), s.compute(op, pair), outer.c});
     }
   }
   return false;
 }
 
+// x * select(p, 0, 1) -> select(p, 0, x)
+static bool multiplyByBoolean(Simplifier &s, AluOp op, const Mad &mad) {
+  if (!mad.isProduct() || op.getInstruction().clamp || op.getInstruction().scale)
+    return false;
+  for (auto [x, factor] : {std::pair(mad.a, mad.b), std::pair(mad.b, mad.a)}) {
+    AluOp select = x.isModified() || factor.isModified() ? nullptr : getProducer(factor, op);
+    if (!isAlu(select, O::CNDE_INT))
+      continue;
+    Args args = getArgs(select);
+    for (unsigned i : {1, 2})
+      if (args[i].is(kFloatOneBits) && args[3 - i].is(0))
+        return args[i] = x, s.rewrite(op, O::CNDE_INT, args);
+  }
+  return false;
+}
+
 void simplifyMad(Simplifier &s, AluOp op) {
   Mad mad = *Mad::match(op);
-  if (!op.getInstruction().exact && (foldConstants(s, op, mad) || foldSelect(s, op, mad) ||
-                                     (!mad.isSum() && regroupProduct(s, op, mad))))
+  // x + x -> x * 2
+  if (mad.isSum() && mad.a.value && isSame(mad.a, mad.c) && mad.a.negate == mad.c.negate &&
+      s.rewrite(op, {mad.a, getLiteral(2)}))
+    mad = *Mad::match(op);
+  if (!op.getInstruction().exact &&
+      (foldConstants(s, op, mad) || multiplyByBoolean(s, op, mad) || foldSelect(s, op, mad) ||
+       (!mad.isSum() && regroupProduct(s, op, mad))))
     return;
   if (mad.isSum() && !mad.isProduct() && !mad.b.negate)
     fuseMultiply(s, op, mad);
@@ -204,8 +228,16 @@ static void simplifyBound(Simplifier &s, AluOp op) {
   std::optional<float> bound = getReal(args[1]);
   if (!bound || op.getInstruction().exact || op.getInstruction().scale)
     return;
-  Range range = getRange(args[0], kDepth);
   bool isMax = isAlu(op, O::MAX_DX10);
+  // MAX(MAX(x, k), l) -> MAX(x, max(k, l))
+  AluOp inner = args[0].isModified() ? nullptr : getProducer(args[0], op);
+  if (isAlu(inner, op.getInstruction().getAlu()) && !inner.getInstruction().clamp &&
+      !inner.getInstruction().scale) {
+    Args first = getArgs(inner);
+    if (std::optional<float> k = getReal(first[1]); k && (isMax ? *k <= *bound : *k >= *bound))
+      s.rewrite(op, op.getInstruction().getAlu(), {args[0] = first[0], args[1]});
+  }
+  Range range = getRange(args[0], kDepth);
   bool clamps = isMax ? *bound == 0 && range.high <= 1 : *bound == 1 && range.low >= 0;
   if (isMax ? range.low >= *bound : range.high <= *bound)
     s.rewrite(op, O::MOV, args[0]);
@@ -213,42 +245,72 @@ static void simplifyBound(Simplifier &s, AluOp op) {
     getInstruction(op).clamp = 1;
 }
 
-//===-- Integers ----------------------------------------------------------------------------===//
+//===-- Selects and comparisons -------------------------------------------------------------===//
 
-/// op(x, literal), with the literal second.
-static std::optional<std::pair<Arg, uint32_t>> matchWithLiteral(Operation *op, O opcode) {
-  if (!isAlu(op, opcode))
-    return std::nullopt;
+// select(c, x * p, x * q) -> x * select(c, p, q), where a side that is x has 1 for its factor
+static void factorSelect(Simplifier &s, AluOp op) {
   Args args = getArgs(op);
-  if (args[0].kind == Source::Literal && getInfo(opcode).is(AluInfo::Commutes))
-    std::swap(args[0], args[1]);
-  return args[1].kind == Source::Literal ? std::optional(std::pair(args[0], args[1].bits))
-                                         : std::nullopt;
+  auto getProduct = [&](const Arg &arg) {
+    std::optional<Mad> mad =
+        arg.value && arg.value.hasOneUse() ? s.getInexact(arg, op) : std::nullopt;
+    return mad && mad->isProduct() ? *mad : Mad{arg};
+  };
+  Mad first = getProduct(args[1]), second = getProduct(args[2]);
+  if ((first.isSum() && second.isSum()) || op.getInstruction().exact)
+    return;
+  // Only literals make up for a side that had no instruction: other components will have the same.
+  if ((first.isSum() || second.isSum()) && (!getReal(first.b) || !getReal(second.b)))
+    return;
+  for (auto [x, p] : {std::pair(first.a, first.b), std::pair(first.b, first.a)}) {
+    for (auto [y, q] : {std::pair(second.a, second.b), std::pair(second.b, second.a)}) {
+      if (!isSame(x, y) || x.kind == Source::Literal || x.negate != y.negate || p.isModified() ||
+          q.isModified() || (args[0].kind == Source::Constant && p.kind == Source::Constant))
+        continue;
+      s.rewrite(op, {x, s.compute(op, op.getInstruction().getAlu(), {args[0], p, q})});
+      return;
+    }
+  }
 }
 
-// INT_TO_FLT(x & bit) -> CNDE_INT(x & bit, 0, float(bit)), which any slot runs
-// With x = y << k, the test is of y & (bit >> k).
-static void convertBit(Simplifier &s, AluOp op) {
-  Arg tested = getArgs(op)[0];
-  auto mask = matchWithLiteral(getProducer(tested, op), O::AND_INT);
-  if (!mask || !llvm::has_single_bit(mask->second) || mask->second == kSignBit ||
-      op.getInstruction().clamp || op.getInstruction().scale)
-    return;
-  if (auto shift = matchWithLiteral(getProducer(mask->first, op), O::LSHL_INT))
-    tested =
-        s.compute(op, O::AND_INT, {shift->first, Arg::literal(mask->second >> shift->second % 32)});
-  s.rewrite(op, O::CNDE_INT, {tested, Arg::literal(0), getLiteral(mask->second)});
+// CNDE_INT(SETGT_DX10(a, b), 0, 1.0) -> SETGT(a, b), and the same for the other comparisons
+static bool selectReal(Simplifier &s, AluOp op) {
+  constexpr std::pair<O, O> kForms[] = {{O::SETE_DX10, O::SETE},
+                                        {O::SETNE_DX10, O::SETNE},
+                                        {O::SETGT_DX10, O::SETGT},
+                                        {O::SETGE_DX10, O::SETGE}};
+  Args args = getArgs(op);
+  AluOp mask = args[1].is(0) && args[2].is(kFloatOneBits) ? getProducer(args[0], op) : nullptr;
+  return mask && llvm::any_of(kForms, [&](std::pair<O, O> forms) {
+           return isAlu(mask, forms.first) && s.rewrite(op, forms.second, getArgs(mask));
+         });
 }
 
-// (x >> k) & low bits -> BFE_UINT(x, k, count)
-static void extractField(Simplifier &s, AluOp op) {
-  auto mask = matchWithLiteral(op, O::AND_INT);
-  if (!mask || !llvm::isMask_32(mask->second) || !hasInstruction(s.chip, O::BFE_UINT))
+// a + b > 0 -> a > -b
+void simplifyComparison(Simplifier &s, AluOp op) {
+  const Instruction &instruction = op.getInstruction();
+  const AluInfo &info = getInfo(instruction.getAlu());
+  if (!info.is(AluInfo::FloatIn) || info.is(AluInfo::Double) || instruction.exact)
     return;
-  auto shift = matchWithLiteral(getProducer(mask->first, op), O::LSHR_INT);
-  unsigned count = llvm::popcount(mask->second);
-  if (shift && shift->second < 32 - count)
-    s.rewrite(op, O::BFE_UINT, {shift->first, Arg::literal(shift->second), Arg::literal(count)});
+  Args args = getArgs(op);
+  for (unsigned i : {0, 1}) {
+    std::optional<Mad> sum = args[1 - i].is(0) ? s.getInexact(args[i], op) : std::nullopt;
+    if (sum && sum->isSum() && !sum->isProduct()) {
+      args[i] = sum->a, args[1 - i] = negateIf(true, sum->c);
+      s.rewrite(op, instruction.getAlu(), args);
+      return;
+    }
+  }
+}
+
+// FLOOR(INT_TO_FLT(x)) -> INT_TO_FLT(x), and the same for all that rounds or is whole
+static void dropRounding(Simplifier &s, AluOp op) {
+  constexpr O kWhole[] = {O::INT_TO_FLT, O::UINT_TO_FLT, O::FLOOR, O::CEIL,  O::TRUNC,
+                          O::RNDNE,      O::SETE,        O::SETNE, O::SETGT, O::SETGE};
+  Arg x = getArgs(op)[0];
+  AluOp producer = getProducer(x, op);
+  if (producer && !producer.getInstruction().scale &&
+      llvm::is_contained(kWhole, producer.getInstruction().getAlu()))
+    s.rewrite(op, O::MOV, x);
 }
 
 void simplifyOther(Simplifier &s, AluOp op) {
@@ -257,13 +319,29 @@ void simplifyOther(Simplifier &s, AluOp op) {
   case O::MAX_DX10:
     simplifyBound(s, op);
     break;
-  case O::INT_TO_FLT:
-  case O::UINT_TO_FLT:
-    return convertBit(s, op);
-  case O::AND_INT:
-    return extractField(s, op);
-  default:
+  case O::CNDE_INT:
+    if (selectReal(s, op))
+      break;
+    [[fallthrough]];
+  case O::CNDE:
+  case O::CNDGT:
+  case O::CNDGE:
+    factorSelect(s, op);
     break;
+  case O::SETGT:
+  case O::SETGE:
+  case O::SETGT_DX10:
+  case O::SETGE_DX10:
+    simplifyComparison(s, op);
+    break;
+  case O::FLOOR:
+  case O::CEIL:
+  case O::TRUNC:
+  case O::RNDNE:
+    dropRounding(s, op);
+    break;
+  default:
+    simplifyInteger(s, op);
   }
   if (op.getInstruction().isCopy())
     s.replace(op, op->getOperand(0));

@@ -57,14 +57,20 @@ void Dependences::addEdge(uint32_t from, uint32_t to, unsigned latency) {
   connect(from, leader != Node::kNone && from < leader ? leader : to, latency);
 }
 
+/// The followers of one op write side by side, and so do writes to ever later elements of arrays.
+static bool mayWriteTogether(const Node &first, const Node &second) {
+  if (first.leader != second.leader || first.leader != Node::kNone)
+    return first.leader == second.leader;
+  const Instruction &a = first.getInstruction(), &b = second.getInstruction();
+  return a.toArray && b.toArray && std::pair(a.base, a.mask) < std::pair(b.base, b.mask);
+}
+
 void Dependences::addWriter(Location &location, uint32_t node, unsigned afterReaders) {
   for (uint32_t reader : location.readers)
     addEdge(reader, node, afterReaders);
   location.readers.clear();
   uint32_t before = std::exchange(location.writer, node);
-  // The followers of one op write side by side, and what comes later waits for each.
-  if (before != Node::kNone && nodes[node].leader != Node::kNone &&
-      nodes[before].leader == nodes[node].leader)
+  if (before != Node::kNone && mayWriteTogether(nodes[before], nodes[node]))
     connect(before, node, 0);
   else
     addEdge(before, node, 1);

@@ -13,7 +13,9 @@ namespace {
 
 /// The most slots of all the ways together. Where invocations may differ, a wavefront often runs
 /// every way in any case.
-constexpr int kUniformSlots = 48, kDivergentSlots = 100;
+constexpr int kUniformSlots = 64, kDivergentSlots = 100;
+/// What each further branch in the construct adds to that.
+constexpr int kBranchSlots = 12;
 
 bool isCachedUniform(Operation *op) {
   auto load = dyn_cast<nir::LoadMemOp>(op);
@@ -50,7 +52,7 @@ bool isUniform(Value value, unsigned depth = 4) {
 bool spend(Block &block, bool mayBreak, int &budget) {
   for (Operation &op : block) {
     if (auto branch = dyn_cast<nir::IfOp>(op)) {
-      budget -= 1 + op.getNumResults();
+      budget += kBranchSlots;
       if (!mayBreak || op.getNumResults() || !spend(*branch.getThen(), mayBreak, budget) ||
           !spend(*branch.getElse(), mayBreak, budget))
         return false;
@@ -58,6 +60,12 @@ bool spend(Block &block, bool mayBreak, int &budget) {
       budget -= op.getNumOperands();
       if (!mayBreak || nir::getLevels(&op) != 1)
         return false;
+    } else if (isa<nir::UnreachableOp>(op)) {
+      // It follows a branch whose two sides have left.
+      Operation *last = op.getPrevNode();
+      return mayBreak && isa_and_nonnull<nir::IfOp>(last) &&
+             llvm::none_of(last->getRegions(),
+                           [](Region &side) { return isa<nir::YieldOp>(side.front().back()); });
     } else if (auto input = dyn_cast<nir::LoadIoOp>(op)) {
       if (input.getAt() == nir::IoAt::AtOffset || input.getAt() == nir::IoAt::AtSample ||
           nir::getEffect(&op) != nir::Effect::None)
@@ -92,12 +100,13 @@ public:
       if (auto branch = dyn_cast<nir::IfOp>(op)) {
         addBlock(*branch.getThen(), b.iand(path, branch.getCondition()));
         if (!isa<nir::YieldOp>(branch.getElse()->front()))
-          addBlock(*branch.getElse(), isa<nir::BreakOp>(branch.getThen()->back())
+          addBlock(*branch.getElse(), !isa<nir::YieldOp>(branch.getThen()->back())
                                           ? path
                                           : b.iand(path, b.inot(branch.getCondition())));
       } else if (!op.hasTrait<OpTrait::IsTerminator>()) {
         rewriter.moveOpBefore(&op, construct);
-      } else if (isa<nir::BreakOp>(op) || op.getParentOp() == construct) {
+      } else if (isa<nir::BreakOp>(op) ||
+                 (isa<nir::YieldOp>(op) && op.getParentOp() == construct)) {
         exits.emplace_back(path, &op);
       }
     }

@@ -166,9 +166,32 @@ private:
       args[2] = b.fround(args[2].value);
   }
 
+  // v * frsq(a) -> v, since the length of a direction does not count
+  std::array<Value, 3> getDirection() {
+    std::array<Value, 3> given, unscaled;
+    Value scale;
+    for (unsigned i = 0; i < 3; ++i)
+      given[i] = b.extract(tex.coord, i);
+    for (unsigned i = 0; i < 3; ++i) {
+      nir::AluOp negation = nir::matchAlu(given[i], nir::Alu::FNeg);
+      nir::AluOp product =
+          nir::matchAlu(negation ? negation.getOperand(0) : given[i], nir::Alu::FMul);
+      if (!product || product.isExact())
+        return given;
+      bool isFirst = nir::matchAlu(product.getOperand(0), nir::Alu::FRsq);
+      Value factor = product.getOperand(!isFirst);
+      if (!nir::matchAlu(factor, nir::Alu::FRsq) || (i && factor != scale))
+        return given;
+      scale = factor, unscaled[i] = product.getOperand(isFirst);
+      if (negation)
+        unscaled[i] = b.fneg(unscaled[i]);
+    }
+    return unscaled;
+  }
+
   // direction -> (s / |2 major| + 1.5, t / |2 major| + 1.5, face + 8 * layer)
   void selectFace() {
-    Value x = b.extract(tex.coord, 0), y = b.extract(tex.coord, 1), z = b.extract(tex.coord, 2);
+    auto [x, y, z] = getDirection();
     Value cube = emitFour<AluOp>(b, AluOpcode::CUBE, x.getType(), {z, y, z, x, x, z, y, z});
     Value scale = b.frcp(b.fabs(b.extract(cube, 2))), face = b.extract(cube, 3);
     if (hasLayer())

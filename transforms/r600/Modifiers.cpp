@@ -104,8 +104,7 @@ static void foldClamp(AluOp move, AluOp producer) {
   }
 }
 
-/// Gives the users that can take it the sign of a MOV.
-static void propagateSign(AluOp move) {
+void propagateSign(AluOp move) {
   for (OpOperand &use : llvm::make_early_inc_range(move->getUses())) {
     Operation *user = use.getOwner();
     if (!isa<AluOp>(user) || isAlu(user, O::MOV))

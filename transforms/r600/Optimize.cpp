@@ -133,7 +133,12 @@ static void sweep(Block &block, bool isLast) {
 void optimize(ShaderOp shader) {
   Block &body = *shader.getBody();
   sweep(body, /*isLast=*/false);
-  Simplifier(shader).simplify(body);
+  for (unsigned walk = 0; walk < 2; ++walk) {
+    Simplifier simplifier(shader);
+    simplifier.simplify(body);
+    if (!simplifier.hasHoisted)
+      break;
+  }
   sweep(body, /*isLast=*/true);
   shareConstants(body);
 }

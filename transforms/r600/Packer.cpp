@@ -10,7 +10,7 @@ namespace tepui::r600 {
 /// How far past the first instruction that is left another may be taken from.
 static constexpr uint32_t kWideWindow = 256, kNarrowWindow = 16;
 /// From this many live values on, only what frees as many as it makes comes from the wide window.
-static constexpr int kManyValues = 48;
+static constexpr int kManyValues = 56;
 /// Guests, and before a fetch what does not lead to it, add to the live values up to this many.
 static constexpr int kFewValues = 32;
 /// Five instructions and four literals.
@@ -161,7 +161,8 @@ SmallVector<uint32_t, 4> Packer::getReadyLanes(uint32_t index) {
 
 /// Unless it `insists`, a chain waits rather than run in more groups than it has to spare.
 void Packer::fill(Group &group, bool insists) {
-  bool holdsState = followersLeft, isForFetch = false;
+  // The queue of the local data share takes a word while it gives the one before.
+  bool holdsAddress = followersLeft && !queues, isForFetch = false;
   int growth = 0;
   uint32_t horizon = 0;
   ready[Node::Alu].scan(nodes, [&](uint32_t index) {
@@ -171,7 +172,8 @@ void Packer::fill(Group &group, bool insists) {
     if (!isAllowed(index))
       return ReadyList::Skipped;
     if (node.followers &&
-        (holdsState || clauseSlots + (node.followers + 1) * kMaxGroupSlots > kMaxAluClauseSlots))
+        (followersLeft || holdsAddress ||
+         clauseSlots + (node.followers + 1) * kMaxGroupSlots > kMaxAluClauseSlots))
       return ReadyList::Refused;
     if ((node.isGuest || (isForFetch && !node.feedsFetch)) && node.leader == Node::kNone &&
         values.countLive() + growth >= kFewValues && getGrowth(node) > 0)
@@ -190,7 +192,8 @@ void Packer::fill(Group &group, bool insists) {
         return crowded = index, ReadyList::Done;
       return ReadyList::Refused;
     }
-    holdsState |= node.followers;
+    if (node.followers)
+      queues = getInfo(node.getInstruction().getAlu()).is(AluInfo::LocalShare);
     isForFetch |= node.feedsFetch;
     growth += node.results;
     bool enables = false;

@@ -55,6 +55,8 @@ private:
   /// The first node that is not placed, and the first that has not been in the window.
   uint32_t first = 0, admitted = 0;
   uint32_t left = 0, followersLeft = 0;
+  /// Whether those followers read the queue of the local data share.
+  bool queues = false;
   /// Counts groups and clauses, through all the schedules that are tried.
   uint32_t time = 1, start = 1;
 

@@ -4,6 +4,8 @@
 #include "tepui/transforms/r600/Packer.h"
 #include "tepui/transforms/r600/Steps.h"
 
+#include "llvm/ADT/DenseSet.h"
+
 using namespace mlir;
 
 namespace tepui::r600 {
@@ -17,7 +19,8 @@ constexpr uint32_t kMaxRescheduled = 200;
 class Scheduler {
 public:
   explicit Scheduler(ShaderOp shader)
-      : chip(shader.getChip()), builder(shader.getContext()), webs(shader), values(webs),
+      : chip(shader.getChip()), clauseName(ClauseOp::getOperationName(), shader.getContext()),
+        groupName(GroupOp::getOperationName(), shader.getContext()), webs(shader), values(webs),
         graph(webs, chip), packer(chip, graph, values) {}
 
   void scheduleBlock(Block &block) {
@@ -68,6 +71,7 @@ private:
   /// No schedule has fewer groups than the longest chain, or than the slots and ports allow.
   uint32_t getLeastGroups() const {
     uint32_t depth = 0, slots = 0, vectorSlots = 0, transSlots = 0;
+    llvm::SmallDenseSet<uint32_t, 64> halves;
     for (const Node &node : ArrayRef(graph.nodes).take_front(graph.residents)) {
       if (node.kind != Node::Alu)
         continue;
@@ -77,9 +81,11 @@ private:
       slots += std::max(width, 1u);
       vectorSlots += node.footprint.fitsTrans ? 0 : width;
       transSlots += !width;
+      halves.insert_range(ArrayRef(node.constants.halves.keys, node.constants.halves.size));
     }
     return std::max({depth, llvm::divideCeil(slots, chip.slots()),
-                     llvm::divideCeil(vectorSlots, 4u), transSlots});
+                     llvm::divideCeil(vectorSlots, 4u), transSlots,
+                     llvm::divideCeil(halves.size(), 2u)});
   }
 
   /// Leaves the values as the better plan has them.
@@ -124,14 +130,17 @@ private:
   }
 
   void apply(const Plan &plan, Block &block, Block::iterator end) {
-    builder.setInsertionPoint(&block, end);
+    auto mark = [&](OperationName name, Operation *op) {
+      block.getOperations().insert(
+          end, Operation::create(op->getLoc(), name, {}, {}, NamedAttrList(), nullptr, {}, 0));
+    };
     SmallVector<const Node *, 4> chain;
     for (const Placement &placement : plan.placements) {
       const Node &node = graph.nodes[placement.node];
       if (placement.start >= Placement::AluClause)
-        ClauseOp::create(builder, node.op->getLoc());
+        mark(clauseName, node.op);
       if (placement.start == Placement::Group || placement.start == Placement::AluClause)
-        GroupOp::create(builder, node.op->getLoc());
+        mark(groupName, node.op);
       node.op->moveBefore(&block, end);
       Instruction &instruction = node.getInstruction();
       for (unsigned i = 0; i < node.results; ++i)
@@ -165,7 +174,7 @@ private:
   }
 
   const Chip &chip;
-  OpBuilder builder;
+  OperationName clauseName, groupName;
   Webs webs;
   Values values;
   Dependences graph;

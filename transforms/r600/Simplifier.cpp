@@ -1,6 +1,7 @@
 // One walk in program order that numbers values and rewrites arithmetic.
 
 #include "tepui/transforms/r600/Simplifier.h"
+#include "tepui/transforms/r600/Webs.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -13,7 +14,7 @@ using O = AluOpcode;
 /// In groups, for the order of sums. It need only be more than most arithmetic takes.
 static constexpr uint32_t kFetchDepth = 16;
 /// A block with more ops is dense.
-static constexpr size_t kDenseBlock = 200;
+static constexpr size_t kDenseBlock = 120;
 
 AluOp getProducer(const Arg &arg, Operation *user) {
   auto op = arg.value ? arg.value.getDefiningOp<AluOp>() : nullptr;
@@ -84,7 +85,7 @@ Timing Simplifier::getTiming(const Arg &arg) const {
   return timing;
 }
 
-void Simplifier::findTiming(Operation *op) {
+Timing Simplifier::findTiming(Operation *op) const {
   Timing timing;
   if (std::optional<Mad> mad = isa<AluOp>(op) ? Mad::match(op) : std::nullopt) {
     if (mad->isSum() && getDepth(mad->a) > getDepth(mad->c))
@@ -98,6 +99,11 @@ void Simplifier::findTiming(Operation *op) {
       timing.depth = std::max(timing.depth, getDepth(operand));
     timing.depth += isa<FetchOp>(op) ? kFetchDepth : isAlu(op, O::INTERP_ZW) ? 2 : 1;
   }
+  return timing;
+}
+
+void Simplifier::addTiming(Operation *op) {
+  Timing timing = findTiming(op);
   deepest = std::max(deepest, timing.depth);
   timings[op] = timing;
 }
@@ -163,81 +169,156 @@ std::optional<Mad> Simplifier::getInexact(const Arg &arg, Operation *user) const
   const Instruction &instruction = op.getInstruction();
   std::optional<Mad> mad =
       instruction.exact || instruction.clamp || instruction.scale ? std::nullopt : Mad::match(op);
+  if (mad && std::abs(getReal(mad->c).value_or(0)) > kMaxAddend)
+    return std::nullopt;
   return mad ? std::optional(mad->negated(arg.negate)) : std::nullopt;
 }
 
 //===-- Value numbering ---------------------------------------------------------------------===//
 
-/// The same for either order of two sources that commute.
-static uint64_t hash(const Instruction &instruction, ValueRange operands) {
-  uint64_t sum = instruction.opcode | instruction.mask << 16 | instruction.clamp << 20;
-  unsigned operand = 0;
-  bool commutes = getInfo(instruction.getAlu()).is(AluInfo::Commutes);
-  for (auto [i, source] : llvm::enumerate(instruction.getSources())) {
-    uint64_t word = llvm::bit_cast<uint64_t>(source);
-    if (source.isOperand())
-      word ^= reinterpret_cast<uintptr_t>(operands[operand++].getAsOpaquePointer()) << 8;
-    word = (word ^ word >> 29) * 0xbf58476d1ce4e5b9;
-    sum += (word ^ word >> 32) * (commutes && i == 1 ? 1 : 2 * i + 1) * 0x9e3779b97f4a7c15;
+static bool commutes(Operation *op, const Instruction &instruction) {
+  return isa<AluOp>(op) && getInfo(instruction.getAlu()).is(AluInfo::Commutes);
+}
+
+/// Whether the op gives the negative if its first and its last term are negated.
+static bool isOdd(Operation *like, const Instruction &instruction) {
+  O opcode = instruction.getAlu();
+  return isa<AluOp>(like) && !instruction.exact && !instruction.clamp &&
+         (opcode == O::ADD || opcode == O::MUL_IEEE || opcode == O::MULADD_IEEE);
+}
+
+namespace {
+/// What an op of the kind of `like` computes, in one form for all ways to write it.
+struct Expression {
+  Expression(Operation *like, const Instruction &instruction, ValueRange operands) {
+    unsigned operand = 0;
+    for (Source source : instruction.getSources())
+      args.emplace_back(source, source.isOperand() ? operands[operand++] : Value());
+    auto getKey = [](const Arg &arg) {
+      return std::tuple(arg.value.getAsOpaquePointer(), arg.kind, arg.bits, arg.channel,
+                        arg.absolute);
+    };
+    if (commutes(like, instruction) && getKey(args[1]) < getKey(args[0]))
+      std::swap(args[0], args[1]);
+    if (isOdd(like, instruction)) {
+      if (instruction.getAlu() != O::ADD)
+        args[0].negate ^= std::exchange(args[1].negate, false);
+      isNegated = std::exchange(args[0].negate, false);
+      args.back().negate ^= isNegated && instruction.getAlu() != O::MUL_IEEE;
+    }
+    hash = instruction.opcode | instruction.mask << 12 | instruction.resource << 16 |
+           uint64_t(instruction.base + 16 * instruction.u + 256 * instruction.v) << 32;
+    for (const Arg &arg : args) {
+      hash = (hash ^ llvm::bit_cast<uint64_t, Source>(arg)) * 0xbf58476d1ce4e5b9;
+      hash = (hash ^ hash >> 29 ^ reinterpret_cast<uintptr_t>(arg.value.getAsOpaquePointer())) *
+             0x9e3779b97f4a7c15;
+    }
+    // The table keeps two keys for itself.
+    hash >>= 1;
   }
-  // The table keeps two keys for itself.
-  return sum >> 1;
+
+  Args args;
+  uint64_t hash;
+  bool isNegated = false;
+};
+} // namespace
+
+/// Apart from their sources.
+static bool isAlike(Instruction a, Instruction b) {
+  a.sources = b.sources;
+  return a == b;
 }
 
-static bool computes(Operation *op, Instruction instruction, SmallVector<Value, 12> operands) {
-  auto isEqual = [&] {
-    return getInstruction(op) == instruction && llvm::equal(op->getOperands(), operands);
-  };
-  if (isEqual())
-    return true;
-  if (!getInfo(instruction.getAlu()).is(AluInfo::Commutes))
-    return false;
-  std::swap(instruction.sources[0], instruction.sources[1]);
-  if (instruction.sources[0].isOperand() && instruction.sources[1].isOperand())
-    std::swap(operands[0], operands[1]);
-  return isEqual();
+static bool usesValueOf(Operation *op, Operation *construct) {
+  return llvm::any_of(op->getOperands(), [&](Value operand) {
+    return construct->isAncestor(operand.getParentBlock()->getParentOp());
+  });
 }
 
-/// Makes an earlier op available to `user`, if it is not. It moves out of its branch if the other
-/// branch needs it too, or if it interpolates, which each use of an input would else repeat.
-static bool reach(Operation *op, Operation *user) {
-  auto isAround = [&](Block *block) { return block->findAncestorOpInBlock(*user); };
-  if (isAround(op->getBlock()))
-    return true;
+static bool isAround(Block *block, Operation *op) { return block->findAncestorOpInBlock(*op); }
+
+/// Moves an earlier op out of its construct, so that `user` can have it. That costs nothing if the
+/// other branch or what follows needs it anyway. Each use of an input would else interpolate it.
+static bool hoist(Operation *op, Operation *user) {
   Operation *construct = op->getParentOp();
-  bool interpolates = getInfo(getInstruction(op).getAlu()).is(AluInfo::Interpolates);
-  if (!interpolates && (construct != user->getParentOp() || isAlu(op, O::MOV)))
+  bool interpolates =
+      isa<AluOp>(op) && getInfo(getInstruction(op).getAlu()).is(AluInfo::Interpolates);
+  if (isAlu(op, O::MOV) ||
+      !(interpolates || construct == user->getParentOp() || isAround(user->getBlock(), op)))
     return false;
-  while (!isAround(construct->getBlock()))
+  while (!isAround(construct->getBlock(), user))
     construct = construct->getParentOp();
-  if (llvm::any_of(op->getOperands(), [&](Value operand) {
-        return construct->isAncestor(operand.getParentBlock()->getParentOp());
-      }))
+  if (usesValueOf(op, construct))
     return false;
   op->moveBefore(construct);
   return true;
 }
 
-AluOp Simplifier::find(const Instruction &instruction, ValueRange operands, Operation *user) {
-  Operation *op = known.lookup(hash(instruction, operands));
-  return op && op != user && op->getBlock() && computes(op, instruction, operands) &&
-                 reach(op, user)
-             ? cast<AluOp>(op)
-             : nullptr;
+Simplifier::Found Simplifier::find(const Instruction &instruction, ValueRange operands,
+                                   Operation *user) {
+  Expression wanted(user, instruction, operands);
+  Found found{wanted.hash};
+  auto isEqual = [&](Operation *op) {
+    if (!op || op == user || !op->getBlock() || op->getName() != user->getName() ||
+        !isAlike(getInstruction(op), instruction))
+      return false;
+    Expression other(op, getInstruction(op), op->getOperands());
+    found.isNegated = other.isNegated != wanted.isNegated;
+    return llvm::equal(other.args, wanted.args, [](const Arg &a, const Arg &b) {
+      return isSame(a, b) && a.negate == b.negate;
+    });
+  };
+  Operation *last = known.lookup(found.key), *first = nullptr;
+  if (!isEqual(last))
+    return found;
+  if (!isAround(last->getBlock(), user) && (first = nested.lookup(found.key)) != last &&
+      isEqual(first) && hoist(first, user))
+    hasHoisted = true, found.op = known[found.key] = first;
+  else if (isAround(last->getBlock(), user) || (isEqual(last) && hoist(last, user)))
+    found.op = last;
+  return found;
 }
 
-bool Simplifier::isKnown(AluOp op, const Mad &mad) {
-  Args args;
-  Instruction instruction(select(mad, args));
+/// Takes an op that computes the same in each turn out of its loops.
+static void hoistInvariant(Operation *op) {
+  while (auto loop = dyn_cast<LoopOp>(op->getParentOp())) {
+    if (!isa<AluOp>(op) || isAlu(op, O::MOV) || usesValueOf(op, loop))
+      return;
+    op->moveBefore(loop);
+  }
+}
+
+void Simplifier::number(Operation *op) {
+  Found found = find(getInstruction(op), op->getOperands(), op);
+  if (found.op && found.isNegated) {
+    rewrite(cast<AluOp>(op), O::MOV, negateIf(true, found.op->getResult(0)));
+    propagateSign(cast<AluOp>(op));
+    return op->use_empty() ? release(op) : addTiming(op);
+  }
+  if (found.op) {
+    op->replaceAllUsesWith(found.op);
+    return release(op);
+  }
+  known[found.key] = op;
+  addTiming(op);
+  if (isa<ShaderOp>(op->getParentOp()))
+    return;
+  nested.try_emplace(found.key, op);
+  hoistInvariant(op);
+}
+
+bool Simplifier::isKnown(AluOp op, O opcode, ArrayRef<Arg> args) {
+  Instruction instruction(opcode);
   auto operands = bindArgs(instruction, args);
-  return find(instruction, operands, op);
+  return find(instruction, operands, op).op;
 }
 
 Arg Simplifier::compute(AluOp op, O opcode, ArrayRef<Arg> args) {
   Instruction instruction(opcode);
   auto operands = bindArgs(instruction, args);
-  if (AluOp found = find(instruction, operands, op))
-    return found.getResult(0);
+  Found found = find(instruction, operands, op);
+  if (found.op)
+    return negateIf(found.isNegated, found.op->getResult(0));
   Operation *made = nullptr;
   if (dead.empty()) {
     made = Operation::create(op.getLoc(), op->getName(), op.getResult(0).getType(), operands,
@@ -249,8 +330,8 @@ Arg Simplifier::compute(AluOp op, O opcode, ArrayRef<Arg> args) {
     getInstruction(made) = instruction;
   }
   op->getBlock()->getOperations().insert(op->getIterator(), made);
-  known[hash(instruction, operands)] = made;
-  findTiming(made);
+  known[found.key] = made;
+  addTiming(made);
   return made->getResult(0);
 }
 
@@ -279,47 +360,76 @@ static bool isInSum(AluOp op) {
           user->getOperands().back() == op.getResult(0));
 }
 
+static bool isAloneInRegister(OpOperand &use) {
+  if (!isa<FetchOp, RatOp>(use.getOwner()))
+    return false;
+  Args args = getArgs(use.getOwner());
+  for (size_t i = 0; i < args.size(); ++i)
+    if (args[i].value && (args[i / 4 * 4].value == use.get() || args[i].value == use.get()) &&
+        i % 4)
+      return false;
+  return true;
+}
+
 void Simplifier::visit(AluOp op) {
   const Instruction &instruction = op.getInstruction();
   auto isMad = [&] {
     return op->getBlock() &&
            llvm::is_contained({O::ADD, O::MUL_IEEE, O::MULADD_IEEE}, instruction.getAlu());
   };
+  for (Source &source : MutableArrayRef(getInstruction(op).sources).take_front(3))
+    if (source.kind == Source::Literal && isMad())
+      source = getLiteral(*getReal(source));
   if (isMad())
     simplifyMad(*this, op);
-  if (isMad() && !instruction.exact && instruction.getAlu() != O::MUL_IEEE && !isInSum(op)) {
-    findTiming(op);
+  if (isMad() && !instruction.exact && instruction.getAlu() != O::MUL_IEEE && !isInSum(op))
     orderSum(*this, op);
-  }
   if (!isMad() && op->getBlock())
     simplifyOther(*this, op);
   if (!op->getBlock())
     return;
-  // A constant is cheaper to load again than to keep.
-  if (instruction.getAlu() != O::MOV || op->getNumOperands()) {
-    if (AluOp found = find(instruction, op->getOperands(), op)) {
-      op->replaceAllUsesWith(found);
-      return release(op);
-    }
-    known[hash(instruction, op->getOperands())] = op;
-  }
-  findTiming(op);
+  // A constant that shares a register with others is cheaper to load again than to copy.
+  if (instruction.getAlu() != O::MOV || op->getNumOperands() ||
+      llvm::all_of(op->getUses(), isAloneInRegister))
+    number(op);
+  else
+    addTiming(op);
+}
+
+/// Erases the op if it gives an index register what that holds.
+static bool dropIndexLoad(Operation *op, std::array<Arg, 2> &indices) {
+  bool isSet = isAlu(op, O::SET_CF_IDX0) || isAlu(op, O::SET_CF_IDX1);
+  if (!isSet && !(isAlu(op, O::MOVA_INT) && getInstruction(op).indexed))
+    return false;
+  Arg value = getArgs(isSet ? getLeader(op) : op)[0];
+  Arg &index = indices[isAlu(op, O::SET_CF_IDX1) || getInstruction(op).indexed == 2];
+  if (!isSame(std::exchange(index, value), value))
+    return false;
+  op->erase();
+  return true;
 }
 
 void Simplifier::simplify(Block &block) {
   size_t size = block.getOperations().size();
   known.reserve(size), timings.reserve(size);
   llvm::SaveAndRestore density(isDense, size > kDenseBlock);
+  std::array<Arg, 2> indices;
   for (Operation &op : llvm::make_early_inc_range(block)) {
     for (Region &region : op.getRegions()) {
       floor = deepest;
       simplify(region.front());
-      floor = deepest;
+      floor = deepest, indices = {};
     }
-    if (isa<AluOp>(op) && isMovable(&op))
-      visit(cast<AluOp>(op));
-    else if (isa<AluOp, FetchOp>(op))
-      findTiming(&op);
+    if (!isa<AluOp, FetchOp>(op))
+      continue;
+    if (isa<AluOp>(op) &&
+        getInfo(getInstruction(&op).getAlu()).flags & (AluInfo::Predicate | AluInfo::Kill) &&
+        getInstruction(&op).numSources == 2)
+      simplifyComparison(*this, cast<AluOp>(op));
+    if (isMovable(&op))
+      isa<AluOp>(op) ? visit(cast<AluOp>(op)) : number(&op);
+    else if (!dropIndexLoad(&op, indices))
+      addTiming(&op);
   }
 }
 

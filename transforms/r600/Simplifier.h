@@ -41,6 +41,10 @@ inline bool isAlu(mlir::Operation *op, AluOpcode opcode) {
 /// The ALU op in the block of `user` that gives `arg` as its one result, and uses no state.
 AluOp getProducer(const Arg &arg, mlir::Operation *user);
 
+/// A sum with a greater constant is not taken apart, and none is made: people add such numbers in
+/// order to round, and they would swallow the other terms.
+inline constexpr float kMaxAddend = 4096;
+
 /// a * b + c, which stands for ADD, MUL_IEEE and MULADD_IEEE alike. A literal factor is `b`, which
 /// is 1.0 in a sum. A product has no `c`.
 struct Mad {
@@ -72,6 +76,7 @@ public:
   /// What gives `arg` to `user`, with the sign, if it may be rewritten.
   std::optional<Mad> getInexact(const Arg &arg, mlir::Operation *user) const;
   Timing getTiming(const Arg &arg) const;
+  Timing findTiming(mlir::Operation *op) const;
   uint32_t getDepth(const Arg &arg) const { return getTiming(arg).depth; }
 
   /// These two fail if no instruction takes such sources.
@@ -80,20 +85,30 @@ public:
   /// Finds the value or computes it before `op`.
   Arg compute(AluOp op, AluOpcode opcode, llvm::ArrayRef<Arg> args);
   Arg compute(AluOp op, const Mad &mad);
-  bool isKnown(AluOp op, const Mad &mad);
+  bool isKnown(AluOp op, AluOpcode opcode, llvm::ArrayRef<Arg> args);
   void replace(AluOp op, mlir::Value value);
 
   const Chip &chip;
   /// The block has so much work that slots count for more than the length of chains.
   bool isDense = false;
+  /// An op has moved above others like it, which another walk would find.
+  bool hasHoisted = false;
 
 private:
-  AluOp find(const Instruction &instruction, mlir::ValueRange operands, mlir::Operation *user);
+  struct Found {
+    uint64_t key;
+    mlir::Operation *op = nullptr;
+    bool isNegated = false;
+  };
+  /// Looks for an op of the kind of `user` that `user` can use in place of this instruction.
+  Found find(const Instruction &instruction, mlir::ValueRange operands, mlir::Operation *user);
+  void addTiming(mlir::Operation *op);
   void release(mlir::Operation *op);
-  void findTiming(mlir::Operation *op);
+  void number(mlir::Operation *op);
   void visit(AluOp op);
 
-  llvm::DenseMap<uint64_t, mlir::Operation *> known;
+  /// By hash: the last such op, and the first that is in a construct.
+  llvm::DenseMap<uint64_t, mlir::Operation *> known, nested;
   llvm::DenseMap<mlir::Operation *, Timing> timings;
   /// Out of their blocks. Tables may still point to them, and new ops are made from them.
   llvm::SmallVector<mlir::Operation *> dead;
@@ -104,9 +119,13 @@ private:
 /// The rules. Each may rewrite or replace the op.
 void simplifyMad(Simplifier &simplifier, AluOp op);
 void simplifyOther(Simplifier &simplifier, AluOp op);
+void simplifyComparison(Simplifier &simplifier, AluOp op);
+void simplifyInteger(Simplifier &simplifier, AluOp op);
 /// For the last op of a sum.
 void orderSum(Simplifier &simplifier, AluOp op);
 
+/// Gives the users of MOV(-x) that can take a sign x itself.
+void propagateSign(AluOp move);
 /// Folds an op that only negates, scales or clamps into the one before.
 void foldModifiers(AluOp op);
 

@@ -10,6 +10,8 @@ namespace {
 
 /// Common factors are sought among so many terms at most.
 constexpr size_t kMaxFactored = 8;
+/// One for each vector of a dot product.
+constexpr unsigned kMaxFactors = 2;
 
 /// a * b, where `b` is 1.0 for a plain value.
 struct Term : Mad {
@@ -22,6 +24,13 @@ struct Cost {
   int slots;
 };
 
+struct Order {
+  Cost cost;
+  bool startsPlain;
+  /// What is first taken out of the terms that have it, if anything.
+  Arg factor = {};
+};
+
 /// A part of a sum. Its last instruction is not built until it is known not to be the root.
 struct Partial {
   Mad last;
@@ -32,18 +41,19 @@ class Sum {
 public:
   Sum(Simplifier &simplifier, AluOp root) : s(simplifier), root(root) {}
 
-  void run() {
+  bool run() {
     Terms terms;
-    Cost before{s.getDepth(root.getResult(0)), expand(*Mad::match(root), terms)};
-    if (before.slots == 1)
-      return;
+    int slots = expand(*Mad::match(root), terms);
+    if (slots == 1)
+      return false;
     mergeConstants(terms);
-    bool isFactored = factorize(terms);
-    if (!isFactored && !isBetter(getCost(terms), before))
-      return;
-    Mad last = build(terms);
-    if (!s.rewrite(root, last))
-      s.rewrite(root, {s.compute(root, Mad{last.a, last.b}), getLiteral(1), last.c});
+    Order order = plan(terms, kMaxFactors);
+    if (order.factor.kind == Source::None &&
+        !isBetter(order.cost, {s.findTiming(root).depth, slots}))
+      return false;
+    Mad last = build(terms, order, kMaxFactors);
+    return s.rewrite(root, last) ||
+           s.rewrite(root, {s.compute(root, Mad{last.a, last.b}), getLiteral(1), last.c});
   }
 
 private:
@@ -169,89 +179,100 @@ private:
     return reads > 2 && reads == terms.size();
   }
 
-  std::pair<Cost, bool> choose(const Terms &terms) {
-    auto getCost = [&](bool startsPlain) {
-      Cost cost{0, 0};
-      cost.depth = add(terms, startsPlain, /*builds=*/false, cost.slots).timing.depth;
-      return cost;
+  Order choose(const Terms &terms) {
+    auto estimate = [&](bool startsPlain) {
+      Order order{{0, 0}, startsPlain};
+      order.cost.depth = add(terms, startsPlain, /*builds=*/false, order.cost.slots).timing.depth;
+      return order;
     };
     size_t plain = llvm::count_if(terms, [](const Term &term) { return term.isSum(); });
-    Cost alone = getCost(/*startsPlain=*/false);
+    Order alone = estimate(/*startsPlain=*/false);
     if (!plain || plain == terms.size() || readsRow(terms))
-      return {alone, false};
-    Cost seeded = getCost(/*startsPlain=*/true);
-    return isBetter(alone, seeded) ? std::pair(alone, false) : std::pair(seeded, true);
-  }
-  Cost getCost(const Terms &terms) { return choose(terms).first; }
-  Mad build(const Terms &terms) {
-    int slots = 0;
-    return add(terms, choose(terms).second, /*builds=*/true, slots).last;
+      return alone;
+    Order seeded = estimate(/*startsPlain=*/true);
+    return isBetter(alone.cost, seeded.cost) ? alone : seeded;
   }
 
   //===-- Factors ---------------------------------------------------------------------------===//
 
-  /// The ways to write a term as `factor` times the rest, looking through one product.
+  /// A way to write a term as `factor` times `rest`, looking through one product.
   struct Split {
     Arg factor;
-    Term rest;
+    Mad rest;
+    size_t term;
     /// In halves: the slots that are saved if the product is no longer needed.
     int saves;
   };
-  SmallVector<Split, 6> split(const Term &term) const {
-    SmallVector<Split, 6> splits;
-    for (auto [x, y] : {std::pair(term.a, term.b), std::pair(term.b, term.a)}) {
-      if (term.isSum())
-        break;
-      splits.push_back({x, getTerm(y), 0});
-      std::optional<Mad> product = s.getInexact(x, root);
-      if (!product || !product->isProduct() || product->a.absolute || product->b.absolute)
-        continue;
-      int saves = x.value.hasOneUse() ? 2 : x.value.hasNUsesOrMore(3) ? 0 : 1;
-      splits.push_back({product->a, getTerm(product->b, y), saves});
-      splits.push_back({product->b, getTerm(product->a, y), saves});
+  using Splits = SmallVector<Split, 24>;
+
+  Splits split(const Terms &terms) const {
+    Splits splits;
+    for (size_t i = 0; i < terms.size(); ++i) {
+      auto addSplits = [&](const Arg &x, const Arg &y) {
+        splits.push_back({x, {y}, i, 0});
+        bool isProduct = x.value && isAlu(x.value.getDefiningOp(), AluOpcode::MUL_IEEE);
+        std::optional<Mad> product = isProduct ? s.getInexact(x, root) : std::nullopt;
+        if (!product || product->a.absolute || product->b.absolute)
+          return;
+        int saves = x.value.hasOneUse() ? 2 : !x.value.hasNUsesOrMore(3);
+        splits.push_back({product->a, {product->b, y}, i, saves});
+        splits.push_back({product->b, {product->a, y}, i, saves});
+      };
+      if (!terms[i].isSum())
+        addSplits(terms[i].a, terms[i].b), addSplits(terms[i].b, terms[i].a);
     }
     return splits;
   }
 
+  /// The terms that have the factor go to `inner`, without it. Gives the slots that this saves.
+  int divide(const Terms &terms, const Splits &splits, const Arg &factor, Terms &inner,
+             Terms &outer) const {
+    int saves = 0;
+    for (size_t i = 0; i < terms.size(); ++i) {
+      const Split *found = llvm::find_if(
+          splits, [&](const Split &one) { return one.term == i && isSame(one.factor, factor); });
+      if (found == splits.end())
+        outer.push_back(terms[i]);
+      else
+        saves += found->saves + 2 * expand(found->rest.negated(found->factor.negate), inner) - 2;
+    }
+    return saves / 2;
+  }
+
   // (a * s) * b + (c * s) * d + e -> (a * b + c * d) * s + e
   // So a dot product need not wait for its vectors to be normalized.
-  bool factorize(Terms &terms) {
-    if (terms.size() > kMaxFactored || terms.size() < 2)
-      return false;
-    SmallVector<SmallVector<Split, 6>, 4> splits;
-    for (const Term &term : terms)
-      splits.push_back(split(term));
-    for (size_t first = 0; first + 1 < terms.size(); ++first) {
-      for (const Split &candidate : splits[first]) {
-        Terms inner, outer(terms.begin(), terms.begin() + first);
-        int saves = 0;
-        Arg factor = negateIf(candidate.factor.negate, candidate.factor);
-        auto hasFactor = [&](const Split &one) { return isSame(one.factor, factor); };
-        if (llvm::none_of(llvm::drop_begin(splits, first + 1),
-                          [&](auto &others) { return llvm::any_of(others, hasFactor); }))
-          continue;
-        for (size_t i = first; i < terms.size(); ++i) {
-          const Split *found = llvm::find_if(splits[i], hasFactor);
-          if (found == splits[i].end()) {
-            outer.push_back(terms[i]);
-            continue;
-          }
-          saves +=
-              found->saves + 2 * (expand(found->rest.negated(found->factor.negate), inner) - 1);
-        }
-        Cost within = getCost(inner), plain = getCost(terms);
-        outer.push_back({{inner[0].a, factor}, std::max(within.depth, s.getDepth(factor))});
-        Cost factored = getCost(outer);
-        factored.slots += within.slots - saves / 2;
-        if (!isBetter(factored, plain))
-          continue;
-        factorize(inner);
-        outer.back() = getTerm(s.compute(root, build(inner)), factor);
-        terms = outer;
-        return true;
-      }
+  Order plan(const Terms &terms, unsigned factors) {
+    Order best = choose(terms);
+    if (!factors || terms.size() > kMaxFactored)
+      return best;
+    const Splits splits = split(terms);
+    for (const Split *first = splits.begin(); first != splits.end(); ++first) {
+      Arg factor = negateIf(first->factor.negate, first->factor);
+      auto hasFactor = [&](const Split &one) { return isSame(one.factor, factor); };
+      auto isInOther = [&](const Split &one) { return hasFactor(one) && one.term != first->term; };
+      if (std::none_of(first, splits.end(), isInOther) ||
+          std::any_of(splits.begin(), first, hasFactor))
+        continue;
+      Terms inner, outer;
+      int saves = divide(terms, splits, factor, inner, outer);
+      Cost within = plan(inner, factors - 1).cost;
+      outer.push_back({{inner[0].a, factor}, std::max(within.depth, s.getDepth(factor))});
+      Order order = choose(outer);
+      order.cost.slots += within.slots - saves, order.factor = factor;
+      if (isBetter(order.cost, best.cost))
+        best = order;
     }
-    return false;
+    return best;
+  }
+
+  Mad build(const Terms &terms, Order order, unsigned factors) {
+    if (order.factor.kind == Source::None)
+      return add(terms, order.startsPlain, /*builds=*/true, order.cost.slots).last;
+    Terms inner, outer;
+    divide(terms, split(terms), order.factor, inner, outer);
+    Arg sum = s.compute(root, build(inner, plan(inner, factors - 1), factors - 1));
+    outer.push_back(getTerm(sum, order.factor));
+    return build(outer, choose(outer), 0);
   }
 
   Simplifier &s;
@@ -261,8 +282,7 @@ private:
 } // namespace
 
 void orderSum(Simplifier &simplifier, AluOp op) {
-  Sum(simplifier, op).run();
-  if (Mad::match(op))
+  if (Sum(simplifier, op).run() && Mad::match(op))
     simplifyMad(simplifier, op);
 }
 

@@ -58,7 +58,10 @@ public:
   bool isDefined(Id id) const { return id < states.size() && states[id].channel != kOpen; }
   unsigned getChannel(Id id) const { return states[id].channel; }
   uint32_t getTime(Id id) const { return states[id].time; }
-  int countLive() const { return live[0] + live[1] + live[2] + live[3]; }
+  /// Values that crowd one channel count for more, as they fill registers sooner.
+  int countLive() const {
+    return std::max(live[0] + live[1] + live[2] + live[3], 3 * *llvm::max_element(live));
+  }
 
   /// What one schedule has changed, so that another can be tried.
   struct Changes {

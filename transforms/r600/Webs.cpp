@@ -14,18 +14,14 @@ static AluOp createCopy(Operation *before, Value value) {
   return AluOp::create(builder, value.getLoc(), value.getType(), operands, move);
 }
 
-void Webs::Inventory::isolate(ValueRange receivers, Operation *before) {
-  for (Value receiver : receivers) {
-    if (receiver.use_empty())
-      continue;
-    AluOp copy = receiverCopies.emplace_back(createCopy(before, receiver));
-    receiver.replaceAllUsesExcept(copy.getResult(0), copy);
-  }
-}
-
+// The results of a construct need no copies: they begin where all that is sent to them ends.
 void Webs::Inventory::walk(Block &block) {
-  if (block.getNumArguments())
-    isolate(block.getArguments(), &block.front());
+  for (Value argument : llvm::reverse(block.getArguments())) {
+    if (argument.use_empty())
+      continue;
+    AluOp copy = receiverCopies.emplace_back(createCopy(&block.front(), argument));
+    argument.replaceAllUsesExcept(copy.getResult(0), copy);
+  }
   for (Operation &op : block) {
     if (isa<YieldOp, BreakOp, LoopOp>(op)) {
       senders.push_back(&op);
@@ -37,8 +33,6 @@ void Webs::Inventory::walk(Block &block) {
     }
     for (Region &region : op.getRegions())
       walk(region.front());
-    if (op.getNumRegions())
-      isolate(op.getResults(), op.getNextNode());
   }
 }
 

@@ -82,7 +82,6 @@ private:
   struct Inventory {
     explicit Inventory(ShaderOp shader) { walk(*shader.getBody()); }
     void walk(mlir::Block &block);
-    void isolate(mlir::ValueRange receivers, mlir::Operation *before);
 
     llvm::SmallVector<mlir::Operation *> senders, vectors;
     llvm::SmallVector<AluOp> receiverCopies, senderCopies;

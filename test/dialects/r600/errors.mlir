@@ -36,6 +36,13 @@ r600.shader <{}> {
 // -----
 
 r600.shader <{}> {
+  // expected-error @+1 {{cannot take that output modifier}}
+  %a = r600.alu MULADD_IEEE(1.0, 2.0, 3.0) scale 1
+}
+
+// -----
+
+r600.shader <{}> {
   // expected-error @+1 {{reads more constants than a group can}}
   %a = r600.alu MULADD(cb[0, 0]x, cb[0, 0]z, cb[0, 1]x)
 }

@@ -80,3 +80,84 @@ r600.shader <{entryPoint = "merges"}> {
     r600.yield %next, %b, %a
   }
 }
+
+// A product and the sums after it share a group, unless they are exact.
+// CHECK-LABEL: "chain"
+// CHECK: DOT_IEEE(%{{.*}}, 1.0, %{{.*}}, 5.0, %{{.*}}, 3.0)
+// CHECK-NOT: DOT
+// CHECK: MULADD_IEEE({{.*}}) exact 1
+r600.shader <{entryPoint = "chain"}> {
+  %in:3 = r600.input() mask 7
+  %a = r600.alu MUL_IEEE(%in#0, 3.0)
+  %b = r600.alu MULADD_IEEE(%in#1, 5.0, %a)
+  %c = r600.alu ADD(%b, %in#2)
+  %d = r600.alu MUL_IEEE(%c, 3.0) exact 1
+  %e = r600.alu MULADD_IEEE(%c, 5.0, %d) exact 1
+  r600.export(%e)
+}
+
+// CHECK-LABEL: "chain on R700"
+// CHECK: DOT4_IEEE(%{{.*}}, 5.0, %{{.*}}, 3.0, 0, 0, 0, 0)
+r600.shader <{chip = "rv770", entryPoint = "chain on R700"}> {
+  %in:2 = r600.input() mask 3
+  %a = r600.alu MUL_IEEE(%in#0, 3.0)
+  %b = r600.alu MULADD_IEEE(%in#1, 5.0, %a)
+  r600.export(%b)
+}
+
+// A reciprocal leaves one of Cayman's slots, and a multiplication of integers none.
+// CHECK-LABEL: "cayman"
+// CHECK: r600.group
+// CHECK-NEXT: r600.alu x RECIP_IEEE
+// CHECK-NEXT: r600.alu w FLOOR
+// CHECK-NEXT: r600.group
+// CHECK-NEXT: r600.alu x MULLO_INT
+// CHECK-NEXT: r600.group
+// CHECK-NEXT: CEIL
+r600.shader <{chip = "cayman", entryPoint = "cayman"}> {
+  %in = r600.input() mask 1
+  %a = r600.alu RECIP_IEEE(%in)
+  %b = r600.alu FLOOR(%in)
+  %c = r600.alu MULLO_INT(%a, %b)
+  %d = r600.alu CEIL(%a)
+  r600.export(%c, %d)
+}
+
+// What does not depend on a branch fills the slots before it, but adds no group there.
+// CHECK-LABEL: "guests"
+// CHECK: r600.group
+// CHECK-DAG: PRED_SETGT
+// CHECK-DAG: SIN
+// CHECK-DAG: FLOOR
+// CHECK-NEXT: r600.if
+// CHECK: COS
+r600.shader <{entryPoint = "guests"}> {
+  %in = r600.input() mask 1
+  %p = r600.alu PRED_SETGT(%in, 0) : (i32) -> none
+  %r = r600.if %p : i32 {
+    %a = r600.alu SIN(%in)
+    %b = r600.alu COS(%a)
+    r600.yield %b
+  } else {
+    r600.yield %in
+  }
+  %c = r600.alu FLOOR(%in)
+  %d = r600.alu ADD(%c, %r)
+  r600.export(%d)
+}
+
+// The queue of the local data share gives one word as it is asked for the next.
+// CHECK-LABEL: "queue"
+// CHECK: LDS_READ_RET
+// CHECK-NEXT: r600.group
+// CHECK-NEXT: LDS_READ_RET
+// CHECK-NEXT: MOV(queue)
+// CHECK-NEXT: r600.group
+// CHECK-NEXT: MOV(queue)
+r600.shader <{entryPoint = "queue"}> {
+  %first = r600.alu LDS_READ_RET(0) : () -> none
+  %a = r600.alu MOV(queue) with(%first) : (none) -> i32
+  %second = r600.alu LDS_READ_RET(4) : () -> none
+  %b = r600.alu MOV(queue) with(%second) : (none) -> i32
+  r600.export(%a, %b)
+}
