@@ -57,51 +57,65 @@ static void foldNegation(AluOp move, AluOp producer) {
     getSource(use).negate ^= !getSource(use).absolute;
 }
 
+/// A product that others use too is repeated for `user`: that takes its slot, and is a group
+/// sooner.
+static AluOp getOwnProducer(AluOp user, AluOp producer) {
+  if (producer->hasOneUse())
+    return producer;
+  if (!isAlu(producer, O::MUL_IEEE))
+    return nullptr;
+  auto copy = cast<AluOp>(OpBuilder(user).clone(*producer));
+  user->setOperand(0, copy.getResult(0));
+  return copy;
+}
+
+// EXP(MUL(a, b)) * k -> EXP(MULADD(a, b, log2(k)))
+static bool scaleExponent(AluOp power, float factor) {
+  Arg exponent = getArgs(power)[0];
+  AluOp product = exponent.isModified() ? nullptr : getProducer(exponent, power);
+  if (!power->hasOneUse() || !isPlain(product) || !isAlu(product, O::MUL_IEEE) ||
+      !product->hasOneUse() || product.getInstruction().exact || !std::isnormal(factor))
+    return false;
+  Args args = getArgs(product);
+  if (args[0].absolute || args[1].absolute)
+    return false;
+  args.push_back(getLiteral(std::log2(factor)));
+  getInstruction(product).opcode = uint16_t(O::MULADD_IEEE);
+  setArgs(product, args);
+  return true;
+}
+
 // MUL(op(a), 2.0) -> MOV(op(a) scale 1), and the same for 4.0 and 0.5
-// MUL(EXP(MUL(a, b)), k) -> MOV(EXP(MULADD(a, b, log2(k))))
 static void foldScale(AluOp multiply) {
+  constexpr float kScales[] = {2, 4, 0.5};
+  constexpr O kScalable[] = {O::ADD,      O::MUL_IEEE, O::DOT_IEEE,      O::DOT4_IEEE,
+                             O::EXP_IEEE, O::LOG_IEEE, O::SQRT_IEEE,     O::RECIP_IEEE,
+                             O::SIN,      O::COS,      O::RECIPSQRT_IEEE};
   Mad mad = *Mad::match(multiply);
   std::optional<float> factor = getReal(mad.b);
   AluOp producer = factor && !mad.a.absolute ? getProducer(mad.a, multiply) : nullptr;
-  if (!isPlain(producer) || !producer->hasOneUse() || multiply.getInstruction().exact ||
-      multiply.getInstruction().scale)
+  if (!isPlain(producer) || multiply.getInstruction().exact || multiply.getInstruction().scale ||
+      !llvm::is_contained(kScalable, producer.getInstruction().getAlu()))
     return;
-  constexpr float kScales[] = {2, 4, 0.5};
-  constexpr O kScalable[] = {O::ADD,      O::MUL_IEEE, O::DOT_IEEE,      O::DOT4_IEEE,
-                             O::EXP_IEEE, O::LOG_IEEE, O::RECIP_IEEE,    O::SQRT_IEEE,
-                             O::SIN,      O::COS,      O::RECIPSQRT_IEEE};
-  const float *scale = llvm::find(kScales, std::abs(*factor));
-  if (scale != std::end(kScales) &&
-      llvm::is_contained(kScalable, producer.getInstruction().getAlu())) {
+  if (const float *scale = llvm::find(kScales, std::abs(*factor)); scale != std::end(kScales)) {
+    if (!(producer = getOwnProducer(multiply, producer)))
+      return;
     getInstruction(producer).scale = scale - kScales + 1;
-  } else {
-    Arg power = isAlu(producer, O::EXP_IEEE) ? getArgs(producer)[0] : Arg();
-    AluOp product = power.isModified() ? nullptr : getProducer(power, producer);
-    if (!isPlain(product) || !isAlu(product, O::MUL_IEEE) || !product->hasOneUse() ||
-        product.getInstruction().exact || !std::isnormal(*factor))
-      return;
-    Args args = getArgs(product);
-    if (args[0].absolute || args[1].absolute)
-      return;
-    args.push_back(getLiteral(std::log2(std::abs(*factor))));
-    getInstruction(product).opcode = uint16_t(O::MULADD_IEEE);
-    setArgs(product, args);
+  } else if (!isAlu(producer, O::EXP_IEEE) || !scaleExponent(producer, std::abs(*factor))) {
+    return;
   }
   getInstruction(multiply).opcode = uint16_t(O::MOV);
-  setArgs(multiply, negateIf(*factor < 0, mad.a));
+  setArgs(multiply, negateIf(mad.a.negate != (*factor < 0), producer.getResult(0)));
 }
 
 // MOV(op(a)) clamp -> op(a) clamp
 static void foldClamp(AluOp move, AluOp producer) {
-  const Instruction &instruction = producer.getInstruction();
-  const AluInfo &info = getInfo(instruction.getAlu());
+  const AluInfo &info = getInfo(producer.getInstruction().getAlu());
   if (!info.is(AluInfo::FloatOut) || info.flags & (AluInfo::Interpolates | AluInfo::Double) ||
       getAccesses(producer).reads)
     return;
-  if (producer->hasOneUse()) {
-    getInstruction(producer).clamp = 1;
-    getInstruction(move).clamp = 0;
-  }
+  if (AluOp own = getOwnProducer(move, producer))
+    getInstruction(own).clamp = std::exchange(getInstruction(move).clamp, 0);
 }
 
 void propagateSign(AluOp move) {

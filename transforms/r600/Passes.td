@@ -138,15 +138,16 @@ def GeometryCopyShader : Pass<"r600-geometry-copy-shader", "::mlir::ModuleOp"> {
 }
 
 def Optimize : R600_Pass<"r600-optimize"> {
-  let summary = "Fuses multiply-adds, folds clamps and erases dead code and components";
+  let summary = "Numbers values, reorders inexact arithmetic, folds modifiers and erases dead code";
   let description = [{
-    An atomic operation whose result is dead no longer returns one. A uniform that often meets
-    other uniforms goes into a register, since a group reads only two halves of the constant cache.
+    Instructions marked `exact` are only fused, which changes no bit. An atomic operation whose
+    result is dead no longer returns one. A uniform that often meets other uniforms goes into a
+    register, since a group reads only two halves of the constant cache.
   }];
 }
 
 def Schedule : R600_Pass<"r600-schedule"> {
-  let summary = "Forms groups and clauses, and chooses channels";
+  let summary = "Forms groups, dot products and clauses, and chooses channels";
   let description = [{
     First it inserts the copies that merges and vector sources need. A shader that has a schedule
     gets a new one.

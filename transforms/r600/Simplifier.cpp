@@ -183,7 +183,7 @@ static bool commutes(Operation *op, const Instruction &instruction) {
 /// Whether the op gives the negative if its first and its last term are negated.
 static bool isOdd(Operation *like, const Instruction &instruction) {
   O opcode = instruction.getAlu();
-  return isa<AluOp>(like) && !instruction.exact && !instruction.clamp &&
+  return isa<AluOp>(like) && !instruction.exact && !instruction.clamp && !instruction.scale &&
          (opcode == O::ADD || opcode == O::MUL_IEEE || opcode == O::MULADD_IEEE);
 }
 
@@ -251,6 +251,8 @@ static bool hoist(Operation *op, Operation *user) {
   if (usesValueOf(op, construct))
     return false;
   op->moveBefore(construct);
+  if (isa<IfOp>(construct))
+    getLeader(construct)->moveBefore(construct);
   return true;
 }
 

@@ -18,7 +18,7 @@ nir.shader fragment "scope" {
       nir.break 1, %square : i32
     }
     %twice = nir.iadd %x, %x : i32
-    %b = nir.ult %twice, %x : i32
+    %b = nir.ult %twice, %x : (i32, i32) -> i1
     nir.if %b {
       nir.break 1, %x : i32
     }
