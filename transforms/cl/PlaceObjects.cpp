@@ -67,13 +67,13 @@ private:
     kernel.shader.getBody()->walk([&](Operation *op) {
       if (auto owner = dyn_cast<nir::SpecConstOp>(op))
         usages[owner.getId()].owner = owner;
+      if (auto barrier = dyn_cast<nir::BarrierOp>(op))
+        isCoherent |= barrier.getMemory() == nir::Scope::Device;
       if (!MemoryAccess::isOne(op))
         return;
       MemoryAccess access(op);
       if (!access.getOwner() || !access.getOwner().getType().isInteger(32))
         return;
-      if (!wideAtomic && isAtomic(access) && nir::getWidth(access.type) == 64)
-        wideAtomic = op->getLoc();
       auto owner = access.getOwner().getDefiningOp<nir::SpecConstOp>();
       (owner ? usages[owner.getId()].accesses : unknown).push_back(access);
     });
@@ -84,11 +84,34 @@ private:
     }
   }
 
-  /// The chips that need a pool have none.
-  LogicalResult checkAtomics() {
-    if (wideAtomic && (isPool || kernel.launch.lower64Bit))
-      return emitError(*wideAtomic, "the device has no 64-bit atomics");
+  /// Local memory is an array of words, so 64-bit atomics need an array of their own.
+  static bool needsWideArray(const Usage &usage) {
+    return !usage.escapes && getUnit(usage.accesses, 8) == 8 &&
+           llvm::any_of(usage.accesses, isAtomic);
+  }
+
+  LogicalResult checkAtomics(ArrayRef<MemoryAccess> accesses, bool isInWords) {
+    for (const MemoryAccess &access : accesses) {
+      if (!isAtomic(access) || nir::getWidth(access.type) != 64)
+        continue;
+      // The chips that need a pool have none.
+      if (isPool || kernel.launch.lower64Bit)
+        return emitError(access.op->getLoc(), "the device has no 64-bit atomics");
+      if (isInWords ||
+          (access.mode == Mode::Shared && !access.getOwner().getDefiningOp<nir::SpecConstOp>()))
+        return emitError(access.op->getLoc(),
+                         "a 64-bit atomic needs a local variable that is known, "
+                         "and that is only accessed 64 bits at a time");
+    }
     return success();
+  }
+
+  LogicalResult checkAtomics() {
+    for (auto [object, usage] : llvm::zip(objects, usages))
+      if (failed(
+              checkAtomics(usage.accesses, object.space == Space::Local && !needsWideArray(usage))))
+        return failure();
+    return checkAtomics(unknown, /*isInWords=*/false);
   }
 
   static void replace(const MemoryAccess &access, Value result) {
@@ -160,12 +183,6 @@ private:
   //===-- Objects that share a space --------------------------------------------------------===//
 
   static bool isUsed(const Usage &usage) { return usage.escapes || !usage.accesses.empty(); }
-
-  /// Local memory is an array of words, on which there are no 64-bit atomics.
-  static bool needsWideArray(const Usage &usage) {
-    return !usage.escapes && getUnit(usage.accesses, 8) == 8 &&
-           llvm::any_of(usage.accesses, isAtomic);
-  }
 
   LogicalResult placeLocal() {
     uint64_t end = 0, apart = 0, unsized = 0;
@@ -270,6 +287,7 @@ private:
       metadata.numUavs = metadata.firstBufferId + count;
       buffers = kernel.declareResource(nir::ArrayType::get(kernel.getBlockType(0), count),
                                        Mode::Ssbo, "buffers", kUavSet, metadata.firstBufferId);
+      buffers.setFlags(isCoherent ? nir::VarFlags::Coherent : nir::VarFlags::None);
     }
     return kernel.getDescriptor(buffers, index, access);
   }
@@ -345,7 +363,8 @@ private:
   SmallVector<MemoryAccess, 0> unknown;
   /// By space, whether such an access may go there.
   std::array<bool, 8> isReached = {};
-  std::optional<Location> wideAtomic;
+  /// A fence for the whole device orders only coherent buffers.
+  bool isCoherent = false;
 
   nir::VarOp buffers, privateMemory;
   uint32_t privateUnit = 4;

@@ -10,17 +10,17 @@ using tepui::nir::AluFlags;
 
 namespace tepui::opencl {
 
-// f2f(x) -> f2f(abs(x) + k - k, with the sign of x), where the last place of k is that of the half
+// f2f(x) -> f2f(round(x / u) * u), where u is the last place of the half
 static Value roundToHalf(nir::Builder &b, Value x) {
   nir::FloatFormat format(nir::getWidth(x)), half(16);
-  Value magnitude = b.fabs(x);
-  Value exponent = b.isub(b.ushr(nir::getTopWord(b, magnitude), format.place), format.bias);
-  exponent = b.imin(b.imax(exponent, 1 - half.bias), half.bias);
-  Value k = nir::getPowerOfTwo(b, x.getType(), b.iadd(exponent, format.fraction - half.fraction));
-  Value rounded = b.convert(Alu::F2F, b.getFloat(32), b.fsub(b.fadd(magnitude, k), k));
-  rounded = b.select(b.flt(65504, rounded), INFINITY, rounded);
-  Value bits = b.ior(nir::asInteger(b, rounded), b.iand(nir::getTopWord(b, x), 0x80000000));
-  return b.alu(Alu::F2F, b.getFloat(16), b.as(b.getFloat(32), bits), AluFlags::None);
+  Value field = b.ubit_extract(nir::getTopWord(b, x), format.place, format.exponent);
+  Value exponent = b.imin(b.imax(b.isub(field, format.bias), 1 - half.bias), half.bias);
+  Value place = b.isub(exponent, half.fraction);
+  Value units = b.fround(b.fmul(x, nir::getPowerOfTwo(b, x.getType(), b.ineg(place))));
+  units = b.convert(Alu::F2F, b.getFloat(32), units);
+  Value rounded = b.fmul(units, nir::getPowerOfTwo(b, units.getType(), place));
+  rounded = b.fmul(rounded, b.select(b.flt(65504, b.fabs(rounded)), INFINITY, 1.0));
+  return b.alu(Alu::F2F, b.getFloat(16), rounded, AluFlags::None);
 }
 
 void populateRoundHalvesPatterns(RewritePatternSet &patterns) {

@@ -21,9 +21,9 @@ kernel void sum(global ulong *total, local uint *terms) {
     partial = 0;
   terms[i] = -1;
   barrier(CLK_LOCAL_MEM_FENCE);
-  // CHECK: atomics64.cl:[[@LINE+1]]:{{[0-9]+}}: error: the device has no 64-bit atomics
   atom_add(&partial, terms[3 - i]);
   barrier(CLK_LOCAL_MEM_FENCE);
   if (i == 0)
+    // CHECK: atomics64.cl:[[@LINE+1]]:{{[0-9]+}}: error: the device has no 64-bit atomics
     atom_add(total, partial);
 }

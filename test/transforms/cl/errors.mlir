@@ -111,3 +111,26 @@ nir.shader kernel "k" {
   %status = nir.printf "%p"(%x : !nir.ptr<!nir.array<100000000 x i32, stride 4>, function>)
   nir.return
 }
+
+// -----
+
+nir.shader kernel "k" {
+  %x = nir.var : !nir.ptr<i64, shared>
+  %low = nir.ptr_cast %x : !nir.ptr<i64, shared> to !nir.ptr<i32, shared>
+  %zero = nir.const 0 : i32
+  nir.store %low, %zero : !nir.ptr<i32, shared>
+  // expected-error @+1 {{a 64-bit atomic needs a local variable that is known, and that is only accessed 64 bits at a time}}
+  %old = nir.atomic load %x : (!nir.ptr<i64, shared>) -> i64
+  nir.return
+}
+
+// -----
+
+!large = !nir.ptr<!nir.array<67108864 x i32, stride 4>, function>
+nir.shader kernel "k" {
+  %a = nir.var : !large
+  // expected-error @+1 {{private memory needs over 512 MiB}}
+  %b = nir.var : !large
+  %status = nir.printf "%p %p"(%a, %b : !large, !large)
+  nir.return
+}

@@ -2,8 +2,8 @@
 
 nir.shader kernel "k" {
   %x = nir.argument 0 "x" size 4 align 4 : f32
-  // CHECK: %[[SUM:.*]] = nir.fadd exact %{{.*}}, %[[K:.*]] : f32
-  // CHECK: nir.fsub exact %[[SUM]], %[[K]]
+  // CHECK: %[[UNITS:.*]] = nir.fmul exact %x,
+  // CHECK: nir.fround exact %[[UNITS]]
   // CHECK: nir.f2f %{{[0-9]+}} : (f32) -> f16
   %nearest = nir.f2f exact %x : (f32) -> f16
   // A conversion with a rounding mode corrects whatever the device gives.
