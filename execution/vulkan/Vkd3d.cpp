@@ -19,6 +19,8 @@ struct Source {
   RegisterRange range;
   uint32_t first;
   uint32_t count;
+  /// vkd3d makes a raw buffer a texel buffer of words.
+  bool isRaw;
 };
 
 class Vkd3dProgram : public Program {
@@ -144,7 +146,8 @@ Outcome Vkd3dProgram::translate(const DxilShader &dxil, bool isFirst, bool isLas
                         VKD3D_SHADER_VISIBILITY_ALL,
                         VKD3D_SHADER_BINDING_FLAG_IMAGE | VKD3D_SHADER_BINDING_FLAG_BUFFER,
                         {0, uint32_t(sources.size()), count}});
-    sources.push_back({*range, descriptor.register_index - range->first, count});
+    sources.push_back({*range, descriptor.register_index - range->first, count,
+                       bool(descriptor.flags & VKD3D_SHADER_DESCRIPTOR_INFO_FLAG_RAW_BUFFER)});
   }
 
   const vkd3d_shader_spirv_extension extensions[] = {
@@ -187,8 +190,11 @@ Bindings Vkd3dProgram::rebind(const Bindings &bindings, const Bytes &runtimeData
     for (; slot.element < source.count; ++slot.element) {
       auto found = bindings.descriptors.find(
           {source.range.set, source.range.binding, source.first + slot.element});
-      if (found != bindings.descriptors.end())
-        moved.descriptors[slot] = found->second;
+      if (found == bindings.descriptors.end())
+        continue;
+      Descriptor &descriptor = moved.descriptors[slot] = found->second;
+      if (source.isRaw)
+        descriptor.texelFormat = Format::R32_UINT;
     }
   }
   return moved;
