@@ -60,7 +60,7 @@ Compilation Compiler::compile(Imported &imported, const CompileOptions &options)
       !(state.object && state.objectOptions == options.opencl)) {
     state.units.clear();
     state.objectOptions = options.opencl;
-    if (!(state.object = current.getObject(state.source)))
+    if (!(state.object = current.getObject(state.source, opencl::Use::WholeProgram)))
       return current.finish();
   }
   if (state.session != session) {
@@ -94,7 +94,7 @@ static Program buildProgram(Session &session, ArrayRef<Source> sources,
   std::vector<std::string> objects;
   for (auto [index, source] : llvm::enumerate(sources)) {
     session.start(source.name, options);
-    std::optional<std::string> object = session.getObject(source);
+    std::optional<std::string> object = session.getObject(source, opencl::Use::Object);
     std::optional<spirv::Binary> binary =
         object ? spirv::Binary::parse(*object, loc) : std::nullopt;
     if (binary && !binary->isOpenCl)

@@ -31,17 +31,18 @@ static void reportLog(Session &session, StringRef log, const CompileOptions &opt
 }
 
 std::optional<std::string> compileOpenCl(Session &session, const Source &source,
-                                         const CompileOptions &options) {
+                                         const CompileOptions &options, opencl::Use use) {
   std::string log;
   std::optional<std::string> bytes =
-      opencl::compile(source.name, source.bytes, options.opencl, log);
+      opencl::compile(source.name, source.bytes, options.opencl, log, use);
   reportLog(session, log, options);
   session.result.succeeded &= bytes.has_value();
   return bytes;
 }
 
 Units readOpenCl(Session &session, const Source &source, const CompileOptions &options) {
-  std::optional<std::string> bytes = compileOpenCl(session, source, options);
+  std::optional<std::string> bytes =
+      compileOpenCl(session, source, options, opencl::Use::WholeProgram);
   // It may be many times the size of the source, through its headers.
   session.bytesRead += bytes ? bytes->size() : 0;
   return bytes ? readSpirv(session, {source.name, *bytes}, options) : Units();

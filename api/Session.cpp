@@ -78,9 +78,9 @@ Units Session::read(const Source &source) {
   return {};
 }
 
-std::optional<std::string> Session::getObject(const Source &source) {
+std::optional<std::string> Session::getObject(const Source &source, opencl::Use use) {
   if (source.format == Source::Format::OpenCl && components.openCl)
-    return components.openCl(*this, source, *options);
+    return components.openCl(*this, source, *options, use);
   if (source.format == Source::Format::Spirv)
     return source.bytes.str();
   emitError() << (source.format == Source::Format::OpenCl

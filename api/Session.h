@@ -31,7 +31,8 @@ using Reader = Units(Session &, const Source &, const CompileOptions &);
 Reader readSpirv, readSpirvAssembly, readMlir, readOpenCl;
 
 /// Gives SPIR-V, or reports why not.
-using FrontEnd = std::optional<std::string>(Session &, const Source &, const CompileOptions &);
+using FrontEnd = std::optional<std::string>(Session &, const Source &, const CompileOptions &,
+                                            opencl::Use);
 FrontEnd compileOpenCl;
 
 /// Takes nir to one target's bytes. It lives as long as its context.
@@ -63,7 +64,7 @@ public:
   void start(llvm::StringRef name, const CompileOptions &options);
   Units read(const Source &source);
   /// The SPIR-V of OpenCL C, or of a source that is SPIR-V already.
-  std::optional<std::string> getObject(const Source &source);
+  std::optional<std::string> getObject(const Source &source, opencl::Use use);
   void lower(mlir::ModuleOp module, llvm::ArrayRef<CompiledShader *> shaders, bool link);
   void compile(const Unit &unit, mlir::ModuleOp module);
   Compilation finish();

@@ -21,7 +21,7 @@ static Function *load(const char *symbol, std::string &problem) {
 static TepuiClBytes toBytes(StringRef text) { return {text.data(), text.size()}; }
 
 std::optional<std::string> compile(StringRef name, StringRef text, const Options &options,
-                                   std::string &log) {
+                                   std::string &log, Use use) {
   std::string problem;
   auto *run = load<decltype(tepuiClCompile)>("tepuiClCompile", problem);
   if (!run) {
@@ -50,6 +50,7 @@ std::optional<std::string> compile(StringRef name, StringRef text, const Options
                  headers.size(),
                  arguments.data(),
                  arguments.size(),
+                 use == Use::WholeProgram,
                  finish,
                  &result};
   run(&job);

@@ -22,6 +22,8 @@ struct TepuiClJob {
   size_t numHeaders;
   const TepuiClBytes *arguments;
   size_t numArguments;
+  /// Nothing will be linked to it, so only what its kernels reach is kept.
+  bool isWholeProgram;
   /// Called once. `spirv` is empty after an error, and `log` has the warnings and errors.
   void (*finish)(void *receiver, TepuiClBytes spirv, TepuiClBytes log);
   void *receiver;

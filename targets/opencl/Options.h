@@ -20,6 +20,9 @@ struct Options {
   }
 };
 
+/// A whole program exports nothing but its kernels, and is quicker to compile for it.
+enum class Use { Object, WholeProgram };
+
 } // namespace tepui::opencl
 
 #endif

@@ -30,11 +30,19 @@ static void abandon(void *, const char *reason, bool) {
 }
 
 static void compile(const TepuiClJob &job, Attempt &attempt) {
-  LLVMContext context;
+  StringSet<> unsplit;
   raw_string_ostream log(attempt.log);
-  if (std::unique_ptr<Module> module = parse(job, context, log)) {
-    prepare(*module);
-    attempt.spirv = writeSpirv(*module, log);
+  // A second round is rare, and keeping a copy of the module for it would cost every compile.
+  while (true) {
+    LLVMContext context;
+    std::unique_ptr<Module> module = parse(job, context, log);
+    if (!module)
+      return;
+    if (prepare(*module, job.isWholeProgram, unsplit)) {
+      attempt.spirv = writeSpirv(*module, log);
+      return;
+    }
+    attempt.log.clear();
   }
 }
 

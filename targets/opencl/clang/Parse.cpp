@@ -29,8 +29,8 @@ static constexpr const char *kFixedArguments[] = {
     "-discard-value-names", "-ferror-limit", "20", "-fdiagnostics-format", "clang",
     // Programs that other compilers accept have these.
     "-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion", "-Wno-error=implicit-int",
-    "-Wno-unknown-pragmas", "-U__SPIRV__", "-U__SPIRV64__", "-D__TEPUI__=1",
-    "-D__IMAGE_SUPPORT__=1",
+    "-Wno-error=parentheses", "-Wno-unknown-pragmas", "-U__SPIRV__", "-U__SPIRV64__",
+    "-D__TEPUI__=1", "-D__IMAGE_SUPPORT__=1",
     "-cl-ext=-all,+cl_khr_byte_addressable_store,+cl_khr_global_int32_base_atomics,"
     "+cl_khr_global_int32_extended_atomics,+cl_khr_local_int32_base_atomics,"
     "+cl_khr_local_int32_extended_atomics,+cl_khr_int64_base_atomics,"

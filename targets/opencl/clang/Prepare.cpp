@@ -7,6 +7,7 @@
 #include "tepui/targets/opencl/clang/Steps.h"
 
 #include "llvm/ADT/SCCIterator.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/CallGraph.h"
 #include "llvm/Analysis/ConstantFolding.h"
@@ -148,15 +149,17 @@ public:
   }
 
   /// Callees come first.
-  void prepare(Function &function) {
+  void prepare(Function &function, bool splits) {
     removeUnreachableBlocks(function);
     for (Instruction &instruction : make_early_inc_range(instructions(function)))
       if (auto *shuffle = dyn_cast<ShuffleVectorInst>(&instruction))
         narrowVectorAccess(*shuffle);
     promote(function);
     inlineCalls(function);
-    if (any_of(function.getEntryBlock(), IsaPred<AllocaInst>))
-      splitVariables(function);
+    if (!splits)
+      promote(function);
+    else if (any_of(function.getEntryBlock(), IsaPred<AllocaInst>))
+      run(SROAPass(SROAOptions::ModifyCFG), function);
     if (any_of(instructions(function), IsaPred<AddrSpaceCastInst>))
       run(InferAddressSpacesPass(kGeneric), function);
     sizes[&function] = function.getInstructionCount();
@@ -192,26 +195,11 @@ private:
     }
     // Each splits its block, and from the end there is least to move.
     for (CallInst *call : reverse(calls)) {
+      // Else every location in the callee is made anew, to say where it was inlined.
+      call->setDebugLoc({});
       InlineFunctionInfo info;
       InlineFunction(*call, info, /*MergeAttributes=*/false, nullptr, /*InsertLifetime=*/false);
     }
-  }
-
-  /// If that makes a type that SPIR-V lacks, the variables stay whole.
-  void splitVariables(Function &function) {
-    ValueToValueMapTy mapping;
-    Function *spare = CloneFunction(&function, mapping);
-    run(SROAPass(SROAOptions::ModifyCFG), function);
-    if (any_of(instructions(function), hasOddType)) {
-      for (BasicBlock &block : function)
-        block.dropAllReferences();
-      function.erase(function.begin(), function.end());
-      function.splice(function.end(), spare);
-      for (auto [from, to] : zip(spare->args(), function.args()))
-        from.replaceAllUsesWith(&to);
-      promote(function);
-    }
-    spare->eraseFromParent();
   }
 
   FunctionAnalysisManager analyses;
@@ -239,28 +227,49 @@ static void legalize(Function &function) {
     expandConstants(instruction);
 }
 
-void prepare(Module &module) {
-  joinKernelsAndBodies(module);
-  SmallVector<Function *> order;
+/// The functions that are exported or called, each after its callees. The others are erased.
+static SmallVector<Function *> sortFunctions(Module &module, bool isWholeProgram) {
+  for (Function &function : module)
+    if (!function.empty() &&
+        (function.isDiscardableIfUnused() ||
+         (isWholeProgram && function.getCallingConv() != CallingConv::SPIR_KERNEL)))
+      function.setLinkage(GlobalValue::InternalLinkage);
+  SetVector<Function *> order;
   {
     CallGraph graph(module);
     for (auto group = scc_begin(&graph); !group.isAtEnd(); ++group)
       for (CallGraphNode *node : *group)
         if (node->getFunction() && !node->getFunction()->empty())
-          order.push_back(node->getFunction());
+          order.insert(node->getFunction());
   }
+  for (Function &function : module)
+    if (!function.empty() && !order.contains(&function))
+      function.deleteBody();
+  for (GlobalVariable &variable : module.globals())
+    if (isWholeProgram && variable.hasInitializer())
+      variable.setLinkage(GlobalValue::InternalLinkage);
+  return order.takeVector();
+}
+
+bool prepare(Module &module, bool isWholeProgram, StringSet<> &unsplit) {
+  joinKernelsAndBodies(module);
+  SmallVector<Function *> order = sortFunctions(module, isWholeProgram);
   Preparer preparer;
+  bool isGood = true;
   for (Function *function : order) {
     // LLVM's inliner would turn `restrict` into metadata that nothing here reads.
     for (Argument &argument : function->args())
       argument.removeAttr(Attribute::NoAlias);
-    preparer.prepare(*function);
+    preparer.prepare(*function, /*splits=*/!unsplit.contains(function->getName()));
+    if (any_of(instructions(function), hasOddType))
+      isGood &= !unsplit.insert(function->getName()).second;
   }
   for (Function *function : reverse(order))
-    if (function->isDiscardableIfUnused() && function->use_empty())
+    if (function->hasLocalLinkage() && function->use_empty())
       function->eraseFromParent();
   for (Function &function : module)
     legalize(function);
+  return isGood;
 }
 
 } // namespace tepui::opencl

@@ -5,7 +5,7 @@
 
 #include "tepui/targets/opencl/Interface.h"
 
-#include "llvm/ADT/StringRef.h"
+#include "llvm/ADT/StringSet.h"
 
 #include <memory>
 #include <vector>
@@ -28,7 +28,10 @@ std::unique_ptr<llvm::Module> parse(const TepuiClJob &job, llvm::LLVMContext &co
                                     llvm::raw_ostream &log);
 
 /// Takes private variables out of memory, and leaves only what SPIR-V can say.
-void prepare(llvm::Module &module);
+///
+/// Splitting variables can make types that SPIR-V lacks. If it does, the functions are added to
+/// `unsplit`, and the result is false: the module is spoilt, and a fresh one is to be prepared.
+bool prepare(llvm::Module &module, bool isWholeProgram, llvm::StringSet<> &unsplit);
 
 /// Empty after an error.
 std::vector<uint32_t> writeSpirv(llvm::Module &module, llvm::raw_ostream &log);
