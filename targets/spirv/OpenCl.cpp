@@ -1,6 +1,5 @@
-// Reads the extended instructions of OpenCL.std: as formulas, or as calls into libclc.
+// Reads the extended instructions of OpenCL.std that are formulas.
 
-#include "tepui/targets/spirv/Builtins.h"
 #include "tepui/targets/spirv/OpenClNames.h"
 #include "tepui/targets/spirv/Reader.h"
 #include "tepui/transforms/nir/Expansion.h"
@@ -29,8 +28,7 @@ static std::optional<Alu> getDirect(uint32_t instruction) {
   case Mad: return Alu::FMad;
   case Native_sqrt:
   case Sqrt: return Alu::FSqrt;
-  case Native_rsqrt:
-  case Rsqrt: return Alu::FRsq;
+  case Native_rsqrt: return Alu::FRsq;
   case Native_divide: return Alu::FDiv;
   case Native_recip: return Alu::FRcp;
   case Native_sin: return Alu::FSin;
@@ -218,6 +216,9 @@ Value Reader::readFloatFunction(Instruction in, uint32_t instruction) {
   }
   case Nextafter:
     return nextAfter(b, x, arg(1));
+  case Rsqrt:
+    // `frsq` of a double is only as good as GLSL asks.
+    return width == 64 ? b.fdiv(1, b.fsqrt(x)) : b.frsq(x);
   case Round: {
     Value size = b.fabs(x), whole = b.ftrunc(size), next = b.fadd(whole, 1);
     return copySign(b, b.select(b.fge(b.fsub(size, whole), 0.5), next, whole), x);
@@ -269,85 +270,6 @@ Value Reader::readFloatFunction(Instruction in, uint32_t instruction) {
   default:
     return {};
   }
-}
-
-//===-- libclc ------------------------------------------------------------------------------===//
-
-static std::string mangle(Type type) {
-  std::string scalar = type.isInteger() ? "i" : nir::getWidth(type) == 32 ? "f" : "d";
-  unsigned count = nir::getNumComponents(type);
-  return count == 1 ? scalar : "Dv" + std::to_string(count) + "_" + scalar;
-}
-
-Leaves Reader::callLibrary(StringRef name, ArrayRef<Value> args, Type writes) {
-  std::string symbol = ("_Z" + Twine(name.size()) + name).str();
-  for (Value arg : args)
-    symbol += mangle(arg.getType());
-  symbol += writes ? "P" + mangle(writes) : "";
-  Operation *copy = program->copies.lookup(symbol);
-  if (!copy && !failed && !program->builtins)
-    fail("'" + name + "' needs OpenCL's built-in library");
-  if (!copy && !failed) {
-    OpBuilder::InsertionGuard guard(rewriter);
-    rewriter.setInsertionPoint(program->readers[0]->globalsEnd);
-    copy = program->builtins->copy(symbol, b, program->copies);
-  }
-  auto function = cast_or_null<nir::FuncOp>(copy);
-  if ((failed |= !function))
-    return Leaves(2, args[0]);
-  return nir::CallOp::create(rewriter, b.loc, function.getType().getResults(),
-                             FlatSymbolRefAttr::get(function.getSymNameAttr()), args)
-      .getResults();
-}
-
-/// libclc has no halves, so they go through floats.
-Value Reader::readLibraryFunction(Instruction in, uint32_t instruction) {
-  bool givesInteger = llvm::is_contained({Frexp, Lgamma_r, Remquo}, instruction);
-  bool writes = givesInteger || llvm::is_contained({Fract, Modf, Sincos}, instruction);
-  Type type = getValue(in[5]).getType();
-  bool isHalf = nir::getWidth(type) == 16;
-  Leaves args;
-  for (Id id : in.from(5).drop_back(writes && in.size() > 6)) {
-    Value arg = getValue(id);
-    args.push_back(!nir::isFloat(arg.getType()) ? nir::resize(b, arg, 32, /*isSigned=*/true)
-                   : isHalf                     ? b.convert(Alu::F2F, b.getFloat(32), arg)
-                                                : arg);
-    check(nir::getNumComponents(arg.getType()) == nir::getNumComponents(type) ||
-              !isa<VectorType>(arg.getType()),
-          "has an operand of the wrong type");
-  }
-  auto narrow = [&](Value value) {
-    return isHalf && nir::isFloat(value.getType()) ? b.convert(Alu::F2F, b.getFloat(16), value)
-                                                   : value;
-  };
-  if (failed)
-    return b.i32(0);
-  if (instruction == Distance && check(args.size() == 2 && args[0].getType() == args[1].getType(),
-                                       "has an operand of the wrong type"))
-    return narrow(callLibrary("length", b.fsub(args[0], args[1]))[0]);
-  if (instruction >= Distance)
-    return narrow(callLibrary(kFloatFunctions[instruction], args)[0]);
-
-  Type written = !writes        ? Type()
-                 : givesInteger ? b.getInt(32)
-                                : nir::getScalarType(args[0].getType());
-  Leaves results, seconds;
-  for (unsigned i = 0; i < nir::getNumComponents(type); ++i) {
-    Leaves scalars = llvm::map_to_vector<8>(args, [&](Value arg) { return b.extract(arg, i); });
-    Leaves both = callLibrary(kFloatFunctions[instruction], scalars, written);
-    // A fraction stays below 1 at any width.
-    results.push_back(narrow(isHalf && instruction == Fract
-                                 ? b.select(b.flt(0x1.ffcp-1, both[0]), 0x1.ffcp-1, both[0])
-                                 : both[0]));
-    seconds.push_back(narrow(both.back()));
-  }
-  if (writes && !failed) {
-    Value second = b.vec(seconds);
-    Pointer pointer = withPointee(getPointer(in.words.back()), second.getType());
-    if (check(!nir::isReadOnly(pointer.mode), "writes memory that is read-only"))
-      b.make<nir::StoreOp>(materialize(pointer), second);
-  }
-  return b.vec(results);
 }
 
 void Reader::readOpenCl(Instruction in, bool isFast) {

@@ -263,8 +263,11 @@ private:
   void readOpenCl(Instruction in, bool isFast);
   Value readIntegerFunction(Instruction in);
   Value readFloatFunction(Instruction in, uint32_t instruction);
-  Value readLibraryFunction(Instruction in, uint32_t instruction);
   Value readShuffle(Instruction in);
+
+  // OpenClLibrary.cpp
+  Value readLibraryFunction(Instruction in, uint32_t instruction);
+  Value getGamma(Value x);
   /// The result, and then what the function writes through its last parameter if `writes`.
   Leaves callLibrary(llvm::StringRef name, ArrayRef<Value> args, Type writes = {});
 
