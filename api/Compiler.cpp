@@ -109,6 +109,10 @@ static Program buildProgram(Session &session, ArrayRef<Source> sources,
   session.start(names, options);
   if (session.result.succeeded)
     program.spirv = spirv::link(objects, kind == Program::Kind::Library, loc).value_or("");
+  if (options.reflect && !program.spirv.empty())
+    program.signatures = session.describe(program.spirv);
+  if (!session.result.succeeded)
+    program.spirv.clear();
   program.messages = session.finish().messages;
   return program;
 }

@@ -102,6 +102,9 @@ struct Program {
   /// Empty after an error.
   std::string spirv;
   std::vector<std::string> kernels;
+  /// With `reflect`, for each kernel: its arguments and attributes. Bindings and sizes of memory
+  /// are known only once it is compiled.
+  std::vector<opencl::Metadata> signatures;
   std::string messages;
 };
 
@@ -138,6 +141,12 @@ public:
   /// Compiles and links OpenCL C, Kernel SPIR-V and earlier programs, for no target yet.
   Program build(llvm::ArrayRef<Source> sources, const CompileOptions &options = {},
                 Program::Kind kind = Program::Kind::Executable);
+
+  /// The built-in functions of OpenCL that this compiler has prepared, as bytes that a runtime may
+  /// keep. A compiler that loads them need not prepare those again.
+  std::string saveBuiltins();
+  /// False, and nothing changes, if this version of Tepui did not save the bytes.
+  bool loadBuiltins(llvm::StringRef bytes);
 
 private:
   Session &getSession(size_t bytesToRead);

@@ -1,9 +1,14 @@
-// The compiler's way from OpenCL C to SPIR-V.
+// The compiler's way from OpenCL C to SPIR-V, and the saved form of its built-in functions.
 
 #include "tepui/api/Session.h"
 #include "tepui/targets/opencl/Frontend.h"
+#include "tepui/targets/spirv/Builtins.h"
 
+#include "mlir/Bytecode/BytecodeReader.h"
+#include "mlir/Bytecode/BytecodeWriter.h"
+#include "mlir/IR/AsmState.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/MemoryBufferRef.h"
 #include "llvm/Support/Regex.h"
 
 using namespace mlir;
@@ -46,6 +51,25 @@ Units readOpenCl(Session &session, const Source &source, const CompileOptions &o
   // It may be many times the size of the source, through its headers.
   session.bytesRead += bytes ? bytes->size() : 0;
   return bytes ? readSpirv(session, {source.name, *bytes}, options) : Units();
+}
+
+std::string Compiler::saveBuiltins() {
+  std::string bytes;
+  llvm::raw_string_ostream out(bytes);
+  if (spirv::Builtins *builtins = getSession(0).builtins.get())
+    (void)writeBytecodeToFile(builtins->getPrepared(), out);
+  return bytes;
+}
+
+bool Compiler::loadBuiltins(StringRef bytes) {
+  Session &current = getSession(bytes.size());
+  ScopedDiagnosticHandler silence(&current.context, [](Diagnostic &) { return success(); });
+  Block saved;
+  if (!current.builtins ||
+      failed(readBytecodeFile(llvm::MemoryBufferRef(bytes, ""), &saved, &current.context)))
+    return false;
+  auto module = dyn_cast_or_null<ModuleOp>(saved.empty() ? nullptr : &saved.front());
+  return module && current.builtins->adopt(module);
 }
 
 } // namespace tepui

@@ -2,6 +2,7 @@
 
 #include "tepui/api/Session.h"
 #include "tepui/targets/spirv/Builtins.h"
+#include "tepui/targets/spirv/Import.h"
 #include "tepui/transforms/cl/Lowering.h"
 #include "tepui/transforms/nir/Lowerings.h"
 
@@ -132,6 +133,25 @@ void Session::compile(const Unit &unit, ModuleOp module) {
   result.shaders.push_back({0, unit.entry, unit.stage});
   if (module)
     lower(module, &result.shaders.back(), /*link=*/false);
+}
+
+std::vector<opencl::Metadata> Session::describe(StringRef bytes) {
+  std::vector<opencl::Metadata> signatures;
+  Location loc = UnknownLoc::get(&context);
+  std::optional<spirv::Binary> binary = spirv::Binary::parse(bytes, loc);
+  opencl::KernelLowering lowering;
+  for (const spirv::EntryPoint &entry :
+       binary ? ArrayRef(binary->entryPoints) : ArrayRef<spirv::EntryPoint>()) {
+    OwningOpRef<ModuleOp> module = ModuleOp::create(loc);
+    if (failed(spirv::importSignature(*binary, entry, *module)))
+      break;
+    std::optional<opencl::Metadata> signature =
+        lowering.run(*module->getOps<nir::ShaderOp>().begin(), opencl::MemoryModel::Buffers);
+    if (!signature)
+      break;
+    signatures.push_back(std::move(*signature));
+  }
+  return signatures;
 }
 
 Compilation Session::finish() {

@@ -67,6 +67,8 @@ public:
   std::optional<std::string> getObject(const Source &source, opencl::Use use);
   void lower(mlir::ModuleOp module, llvm::ArrayRef<CompiledShader *> shaders, bool link);
   void compile(const Unit &unit, mlir::ModuleOp module);
+  /// The arguments and attributes of the kernels in SPIR-V.
+  std::vector<opencl::Metadata> describe(llvm::StringRef bytes);
   Compilation finish();
 
   /// Every diagnostic of the context comes here.

@@ -186,7 +186,7 @@ TepuiResult *tepuiBuildProgram(TepuiCompiler *compiler, TepuiSource *const *sour
                                 isLibrary ? Program::Kind::Library : Program::Kind::Executable);
     CompiledShader made;
     made.code.assign(program.spirv.begin(), program.spirv.end());
-    made.json = json::Object{{"kernels", program.kernels}};
+    made.json = json::Object{{"kernels", program.kernels}, {"signatures", program.signatures}};
     return Compilation{{made}, "", /*succeeded=*/!program.spirv.empty()};
   });
 }

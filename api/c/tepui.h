@@ -77,8 +77,8 @@ TepuiResult *tepuiCompile(TepuiCompiler *compiler, TepuiSource *source,
 TepuiResult *tepuiLink(TepuiCompiler *compiler, TepuiSource *const *sources, size_t count,
                        const TepuiOptions *options);
 /* Compiles and links OpenCL C and Kernel SPIR-V for no target yet. The code of its one "shader" is
- * SPIR-V, to be a source in its turn, and the reflection lists its "kernels". A library, or a
- * single object, may leave symbols undefined. */
+ * SPIR-V, to be a source in its turn, and the reflection lists its "kernels" and their
+ * "signatures". A library, or a single object, may leave symbols undefined. */
 TepuiResult *tepuiBuildProgram(TepuiCompiler *compiler, TepuiSource *const *sources, size_t count,
                                bool isLibrary, const TepuiOptions *options);
 /* Its one "shader" is a root signature for all DXIL shaders of the results, and that shader's

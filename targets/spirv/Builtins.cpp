@@ -25,6 +25,19 @@ ModuleOp Builtins::getPrepared() {
   return *prepared;
 }
 
+bool Builtins::adopt(ModuleOp saved) {
+  auto isPrepared = [](Operation &op) {
+    auto shader = dyn_cast<nir::ShaderOp>(op);
+    return shader &&
+           isa_and_nonnull<nir::FuncOp>(SymbolTable::lookupSymbolIn(shader, shader.getEntry()));
+  };
+  if (!llvm::all_of(*saved.getBody(), isPrepared))
+    return false;
+  Block *own = getPrepared().getBody();
+  own->getOperations().splice(own->end(), saved.getBody()->getOperations());
+  return true;
+}
+
 /// Leaves one function, with all that `callee` calls inlined, and a result for each pointer.
 static LogicalResult flatten(nir::ShaderOp shader, nir::FuncOp callee) {
   IRRewriter rewriter(shader.getContext());

@@ -28,8 +28,9 @@ public:
   ~Builtins();
 
   /// The functions that have been prepared so far: a `nir.shader` for each, named as its symbol.
-  /// It can be written out, and what is appended to it is used as it is.
   mlir::ModuleOp getPrepared();
+  /// Takes the functions out of a module that `getPrepared` gave. False if it is no such module.
+  bool adopt(mlir::ModuleOp saved);
 
   /// Inserts a `nir.func` for a mangled name, with the tables that it needs and that are not among
   /// `copies`. What the function writes through a pointer becomes a second result. Null after an

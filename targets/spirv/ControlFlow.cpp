@@ -13,6 +13,14 @@ using namespace mlir;
 
 namespace tepui::spirv {
 
+Value isAnyOf(nir::Builder &b, Value selector, ArrayRef<int64_t> labels, Value earlier) {
+  for (int64_t label : labels) {
+    Value equal = b.ieq(selector, label);
+    earlier = earlier ? b.ior(earlier, equal) : equal;
+  }
+  return earlier ? earlier : b.boolean(false);
+}
+
 class FunctionReader {
 public:
   explicit FunctionReader(Reader &reader) : r(reader), b(reader.b), rewriter(reader.rewriter) {}
@@ -203,14 +211,6 @@ private:
     return leave(construct, scope);
   }
 
-  Value isAnyOf(Value selector, ArrayRef<int64_t> labels, Value earlier) {
-    for (int64_t label : labels) {
-      Value equal = b.ieq(selector, label);
-      earlier = earlier ? b.ior(earlier, equal) : equal;
-    }
-    return earlier ? earlier : b.boolean(false);
-  }
-
   /// Cases that fall into one another share a region, in which each but the last is a scope that
   /// is skipped unless the selector chose it or an earlier one.
   void joinCases(Case &first, Value selector, ArrayRef<int64_t> allLabels, Region &region) {
@@ -219,9 +219,9 @@ private:
     Value hasEntered;
     Case *member = &first;
     for (; member->next; member = member->next) {
-      hasEntered = isAnyOf(selector, member->labels, hasEntered);
+      hasEntered = isAnyOf(b, selector, member->labels, hasEntered);
       if (member->isDefault)
-        hasEntered = b.ior(hasEntered, b.inot(isAnyOf(selector, allLabels, {})));
+        hasEntered = b.ior(hasEntered, b.inot(isAnyOf(b, selector, allLabels)));
       member->scope->moveBefore(block, block->end());
       OpBuilder builder = OpBuilder::atBlockBegin(member->scope.getBody());
       auto skip = nir::IfOp::create(builder, b.loc, TypeRange(), hasEntered);

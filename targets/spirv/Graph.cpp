@@ -46,13 +46,11 @@ void Reader::readGraph(Instruction first) {
   auto readSwitch = [&](Instruction in) {
     Value selector = getInts(in[1], 1);
     size_t step = nir::getWidth(selector.getType()) == 64 ? 3 : 2;
-    llvm::SmallMapVector<Id, Value, 8> conditions;
-    for (size_t i = 3; i + step <= in.size(); i += step) {
-      Value equal = b.ieq(selector, uint64_t(in[i + 1]) << 32 | in[i]);
-      Value &condition = conditions[in[i + step - 1]];
-      condition = condition ? b.ior(condition, equal) : equal;
-    }
-    for (auto [target, condition] : conditions) {
+    llvm::SmallMapVector<Id, SmallVector<int64_t, 1>, 8> cases;
+    for (size_t i = 3; i + step <= in.size(); i += step)
+      cases[in[i + step - 1]].push_back(uint64_t(in[i + 1]) << 32 | in[i]);
+    for (auto &[target, labels] : cases) {
+      Value condition = isAnyOf(b, selector, labels);
       Block *next = &region.emplaceBlock();
       nir::CondBrOp::create(rewriter, b.loc, condition, getEdge(target), next);
       rewriter.setInsertionPointToEnd(next);

@@ -18,6 +18,10 @@ class Builtins;
 mlir::LogicalResult importEntryPoint(const Binary &binary, const EntryPoint &entry,
                                      mlir::ModuleOp module, Builtins *builtins = nullptr);
 
+/// Appends a kernel with its arguments and attributes, but with no code.
+mlir::LogicalResult importSignature(const Binary &binary, const EntryPoint &entry,
+                                    mlir::ModuleOp module);
+
 /// A module with a shader for each entry point, or for those called `entry`.
 mlir::OwningOpRef<mlir::ModuleOp> importModule(llvm::StringRef bytes, mlir::Location loc,
                                                llvm::StringRef entry = {},
@@ -35,8 +39,8 @@ std::optional<std::string> link(llvm::ArrayRef<std::string> objects, bool isLibr
 /// Whether a module has the capability `Kernel`. It looks no further than the capabilities.
 bool declaresKernels(llvm::StringRef bytes);
 
-/// Whether an import is one of the atomic functions that LLVM's SPIR-V back end leaves as calls.
-bool isMangledAtomic(llvm::StringRef name);
+/// Whether an import is one of the built-in functions that LLVM's SPIR-V back end leaves as calls.
+bool isMangledBuiltin(llvm::StringRef name);
 
 /// Turns SPIR-V assembly into a binary module with SPIRV-Tools, which is loaded on first use.
 std::optional<std::string> assemble(llvm::StringRef text, mlir::Location loc);

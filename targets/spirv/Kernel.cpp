@@ -6,6 +6,8 @@
 #include "tepui/transforms/nir/Lowerings.h"
 #include "tepui/transforms/nir/Pointers.h"
 
+#include "llvm/Demangle/Demangle.h"
+
 using namespace mlir;
 using tepui::nir::Alu;
 using tepui::nir::AluFlags;
@@ -44,7 +46,9 @@ Reader::Definition Reader::resolve(Id id) {
                : Definition(this, id);
 }
 
-void Reader::failUndefined(Id id) { fail("nothing defines '" + binary.findImport(id)->name + "'"); }
+void Reader::failUndefined(Id id) {
+  fail("nothing defines '" + llvm::demangle(binary.findImport(id)->name) + "'");
+}
 
 /// The operation of `_Z10atomic_minPU3AS1Vjj`, which LLVM's SPIR-V back end leaves as a call.
 static Op getMangledAtomic(StringRef name) {
@@ -58,10 +62,23 @@ static Op getMangledAtomic(StringRef name) {
   return getAtomicFunction(name, isSigned);
 }
 
-bool isMangledAtomic(StringRef name) { return getMangledAtomic(name) != Op::OpNop; }
+/// So it does with `get_image_channel_order`.
+static bool isMangledOrder(StringRef name) {
+  return name.starts_with("_Z23get_image_channel_order");
+}
 
-bool Reader::readMangledAtomic(Instruction in) {
-  Op op = program ? getMangledAtomic(binary.findImport(in[3])->name) : Op::OpNop;
+bool isMangledBuiltin(StringRef name) {
+  return getMangledAtomic(name) != Op::OpNop || isMangledOrder(name);
+}
+
+bool Reader::readMangledBuiltin(Instruction in) {
+  StringRef name = program ? binary.findImport(in[3])->name : "";
+  if (isMangledOrder(name)) {
+    if (Value image = getImage(in[4]))
+      define(in, b.make<nir::ImageInfoOp>(b.getInt(32), nir::ImageInfo::Order, image));
+    return true;
+  }
+  Op op = getMangledAtomic(name);
   if (op == Op::OpNop)
     return false;
   // The same instruction, with no scope and no semantics.
@@ -226,10 +243,15 @@ LogicalResult Reader::callKernel(nir::FuncOp function) {
 
 Value Reader::readWorkItem(SystemValue kind, const Pointer &pointer) {
   Value value = b.systemValue(kind);
+  auto builtIn =
+      spv::BuiltIn(binary.getDecoration(pointer.variable, spv::Decoration::BuiltIn).value_or(0));
   if (!pointer.indices.empty()) {
     value = b.extractAt(value, use(pointer.indices.back()));
-  } else if (kind == SystemValue::GlobalId && !isa<VectorType>(pointer.pointee)) {
-    // The linear id.
+  } else if (builtIn == spv::BuiltIn::SubgroupSize) {
+    // The last sub-group may not be full.
+    Value earlier = b.imul(b.systemValue(SystemValue::SubgroupId), value);
+    value = b.umin(value, b.isub(countWorkItems(b), earlier));
+  } else if (builtIn == spv::BuiltIn::GlobalLinearId) {
     Value id = b.isub(value, b.systemValue(SystemValue::GlobalOffset));
     Value size = b.systemValue(SystemValue::GlobalSize);
     value = b.extract(id, 2);
@@ -308,7 +330,7 @@ Value Reader::readClassification(Instruction in) {
 
 bool Reader::readKernelInstruction(Instruction in) {
   Value result = readKernelConversion(in);
-  if (result || (result = readClassification(in)))
+  if (result || (result = readClassification(in)) || (result = readGroupFunction(in)))
     define(in, result);
   return result || readKernelMemory(in) || readKernelImageOp(in);
 }

@@ -84,8 +84,7 @@ void Reader::readAsyncCopy(Instruction in) {
   uint32_t size = nir::getNumComponents(type) * nir::getWidth(type) / 8;
   Value to = materialize(withPointee(target, type));
   Value from = materialize(withPointee(getPointer(in[5]), type));
-  Value group = b.systemValue(nir::SystemValue::WorkgroupSize);
-  Value items = b.imul(b.imul(b.extract(group, 0), b.extract(group, 1)), b.extract(group, 2));
+  Value items = countWorkItems(b);
   nir::buildLoop(b, b.systemValue(nir::SystemValue::LocalIndex), count, items, [&](Value i) {
     auto at = [&](Value base) {
       bool isStrided = nir::getPointerType(base).getMode() != Mode::Shared;

@@ -4,6 +4,7 @@
 
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/Endian.h"
 
 using namespace mlir;
@@ -29,10 +30,10 @@ std::optional<std::string> link(ArrayRef<std::string> objects, bool isLibrary, L
   for (size_t i = 0; i < binary->getNumObjects() && !isLibrary; ++i) {
     const Binary &object = binary->getObject(i);
     for (const Symbol &symbol : object.imports) {
-      if (binary->findExport(symbol.name) || isMangledAtomic(symbol.name) ||
+      if (binary->findExport(symbol.name) || isMangledBuiltin(symbol.name) ||
           object.getDecoration(symbol.id, spv::Decoration::BuiltIn))
         continue;
-      emitError(loc, "nothing defines '") << symbol.name << "'";
+      emitError(loc, "nothing defines '") << llvm::demangle(symbol.name) << "'";
       return std::nullopt;
     }
   }

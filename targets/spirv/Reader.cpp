@@ -164,8 +164,9 @@ SmallVector<Reader::Definition> Reader::sortFunctions() {
       sorted.push_back(function);
     } else if (!reader->binary.findImport(id) && seen.insert(function).second) {
       stack.push_back({function, true});
-      for (Id callee : reader->binary.getCallees(id))
-        stack.push_back({reader->resolve(callee), false});
+      if (!program || !program->isSignature)
+        for (Id callee : reader->binary.getCallees(id))
+          stack.push_back({reader->resolve(callee), false});
     }
   }
   return sorted;
@@ -203,7 +204,9 @@ void Reader::readFunction(Id id) {
   }
   if (function)
     function.setType(rewriter.getFunctionType(functionBody->getArgumentTypes(), result.leaves));
-  if (program)
+  if (program && program->isSignature)
+    b.make<nir::UnreachableOp>();
+  else if (program)
     readGraph(in);
   else
     readBody(*this, in);
@@ -215,7 +218,7 @@ void Reader::readCall(Instruction in) {
   auto [owner, id] = resolve(in[3]);
   nir::FuncOp callee = owner->functions.lookup(id);
   if (!callee && owner->binary.findImport(id))
-    return readMangledAtomic(in) ? void() : failUndefined(id);
+    return readMangledBuiltin(in) ? void() : failUndefined(id);
   if (!callee)
     return fail("the function '" + owner->binary.getName(id) + "' calls itself, which a " +
                 (program ? "kernel" : "shader") + " may not");
@@ -316,13 +319,12 @@ void Reader::readInstruction(Instruction in) {
   }
 }
 
-static LogicalResult readKernel(Program program, const EntryPoint &entry, nir::ShaderOp shader) {
+static LogicalResult readKernel(Program &program, const EntryPoint &entry, nir::ShaderOp shader) {
   nir::FuncOp function = Reader::readProgram(program, entry, shader);
   return function ? program.readers[entry.object]->callKernel(function) : failure();
 }
 
-LogicalResult importEntryPoint(const Binary &binary, const EntryPoint &entry, ModuleOp module,
-                               Builtins *builtins) {
+static LogicalResult import(Program program, const EntryPoint &entry, ModuleOp module) {
   // The first seven stages have SPIR-V's numbers.
   if (entry.model > spv::ExecutionModel::Kernel)
     return emitError(module.getLoc(), "the ")
@@ -332,11 +334,20 @@ LogicalResult importEntryPoint(const Binary &binary, const EntryPoint &entry, Mo
   auto shader =
       nir::ShaderOp::create(builder, module.getLoc(), entry.name, nir::Stage(entry.model));
   if (succeeded(entry.model == spv::ExecutionModel::Kernel
-                    ? readKernel({binary, builtins}, entry, shader)
-                    : Reader(binary, entry, shader).read()))
+                    ? readKernel(program, entry, shader)
+                    : Reader(program.binary, entry, shader).read()))
     return success();
   shader.erase();
   return failure();
+}
+
+LogicalResult importEntryPoint(const Binary &binary, const EntryPoint &entry, ModuleOp module,
+                               Builtins *builtins) {
+  return import({binary, builtins}, entry, module);
+}
+
+LogicalResult importSignature(const Binary &binary, const EntryPoint &entry, ModuleOp module) {
+  return import({binary, nullptr, /*isSignature=*/true}, entry, module);
 }
 
 SmallVector<EntryPoint, 1> findEntryPoints(const Binary &binary, StringRef name, Location loc) {

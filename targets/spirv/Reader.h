@@ -71,9 +71,13 @@ class Reader;
 struct Program {
   const Binary &binary;
   Builtins *builtins;
+  /// Whether the kernel is read without its code.
+  bool isSignature = false;
   SmallVector<std::unique_ptr<Reader>, 1> readers;
   /// The functions and tables that have been copied from `builtins`, by name.
   llvm::StringMap<mlir::Operation *> copies;
+  /// The local memory through which work-items exchange values, by their type.
+  llvm::DenseMap<Type, Value> exchanges{};
 };
 
 /// The first error is kept, and reading stops after the instruction that raised it. Until then
@@ -242,7 +246,7 @@ private:
   bool readKernelInstruction(Instruction in);
   Value readKernelConversion(Instruction in);
   Value readClassification(Instruction in);
-  bool readMangledAtomic(Instruction in);
+  bool readMangledBuiltin(Instruction in);
 
   // KernelMemory.cpp
   Value castPointer(Value pointer, Type type);
@@ -253,6 +257,10 @@ private:
   void readAsyncCopy(Instruction in);
   void readVectorAccess(Instruction in);
   void readPrintf(Instruction in);
+
+  // KernelGroups.cpp
+  Value readGroupFunction(Instruction in);
+  Value getExchange(Type type);
 
   // KernelImages.cpp
   bool readKernelImageOp(Instruction in);
@@ -317,6 +325,10 @@ inline Value toBits(nir::Builder &b, Value value) {
   nir::Shape shape = nir::getShape(value.getType());
   return b.as(nir::getVectorType(b.getInt(shape.width), shape.count), value);
 }
+
+/// Whether `selector` is one of `labels`, or `earlier` holds.
+Value isAnyOf(nir::Builder &b, Value selector, ArrayRef<int64_t> labels, Value earlier = {});
+Value countWorkItems(nir::Builder &b);
 
 inline bool endsBlock(Op op) {
   return (op >= Op::OpLabel && op <= Op::OpUnreachable) || op == Op::OpTerminateInvocation ||

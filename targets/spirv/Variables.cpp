@@ -133,6 +133,7 @@ static std::optional<nir::SystemValue> getSystemValue(BuiltIn builtIn, bool isOp
   case BuiltIn::SubgroupSize: return Value::SubgroupSize;
   case BuiltIn::SubgroupLocalInvocationId: return Value::SubgroupLane;
   case BuiltIn::SubgroupId: return Value::SubgroupId;
+  case BuiltIn::NumEnqueuedSubgroups:
   case BuiltIn::NumSubgroups: return Value::NumSubgroups;
   case BuiltIn::SubgroupEqMask: return Value::SubgroupEqMask;
   case BuiltIn::SubgroupGeMask: return Value::SubgroupGeMask;

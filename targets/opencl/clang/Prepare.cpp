@@ -141,7 +141,7 @@ static bool hasOddType(Instruction &instruction) {
 namespace {
 class Preparer {
 public:
-  Preparer() {
+  explicit Preparer(bool hasTableCopies) : hasTableCopies(hasTableCopies) {
     analyses.registerPass([] { return AssumptionAnalysis(); });
     analyses.registerPass([] { return DominatorTreeAnalysis(); });
     analyses.registerPass([] { return PassInstrumentationAnalysis(); });
@@ -155,6 +155,8 @@ public:
       if (auto *shuffle = dyn_cast<ShuffleVectorInst>(&instruction))
         narrowVectorAccess(*shuffle);
     promote(function);
+    if (hasTableCopies)
+      run(InferAddressSpacesPass(kConstant), function);
     inlineCalls(function);
     if (!splits)
       promote(function);
@@ -202,6 +204,7 @@ private:
     }
   }
 
+  bool hasTableCopies;
   FunctionAnalysisManager analyses;
   DenseMap<Function *, size_t> sizes;
 };
@@ -254,7 +257,7 @@ static SmallVector<Function *> sortFunctions(Module &module, bool isWholeProgram
 bool prepare(Module &module, bool isWholeProgram, StringSet<> &unsplit) {
   joinKernelsAndBodies(module);
   SmallVector<Function *> order = sortFunctions(module, isWholeProgram);
-  Preparer preparer;
+  Preparer preparer(prepareTables(module));
   bool isGood = true;
   for (Function *function : order) {
     // LLVM's inliner would turn `restrict` into metadata that nothing here reads.

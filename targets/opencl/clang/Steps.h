@@ -27,6 +27,9 @@ inline llvm::StringRef toString(TepuiClBytes bytes) { return {bytes.data, bytes.
 std::unique_ptr<llvm::Module> parse(const TepuiClJob &job, llvm::LLVMContext &context,
                                     llvm::raw_ostream &log);
 
+/// Part of `prepare`. True if a private copy is now cast to the constant address space.
+bool prepareTables(llvm::Module &module);
+
 /// Takes private variables out of memory, and leaves only what SPIR-V can say.
 ///
 /// Splitting variables can make types that SPIR-V lacks. If it does, the functions are added to

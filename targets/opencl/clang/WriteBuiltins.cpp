@@ -8,9 +8,7 @@
 
 using namespace llvm;
 using namespace OpenCLLIB;
-using spv::Scope;
 using tepui::spirv::kFloatFunctions;
-using Semantics = spv::MemorySemanticsMask;
 
 namespace tepui::opencl {
 
@@ -46,11 +44,6 @@ static std::optional<uint32_t> getOtherFunction(StringRef name, bool isSigned) {
 static unsigned countComponents(Type *type) {
   auto *vector = dyn_cast<FixedVectorType>(type);
   return vector ? vector->getNumElements() : 1;
-}
-
-static std::optional<uint64_t> getKnown(Value *value) {
-  auto *constant = dyn_cast<ConstantInt>(value);
-  return constant ? std::optional(constant->getZExtValue()) : std::nullopt;
 }
 
 /// Takes `_rte`, `_rtz`, `_rtp` or `_rtn` off the end of a name.
@@ -190,6 +183,12 @@ Writer::Result Writer::writeWorkItem(const Builtin &builtin) {
                      .Case("get_local_linear_id", BuiltIn::LocalInvocationIndex)
                      .Case("get_group_id", BuiltIn::WorkgroupId)
                      .Case("get_num_groups", BuiltIn::NumWorkgroups)
+                     .Case("get_sub_group_size", BuiltIn::SubgroupSize)
+                     .Case("get_max_sub_group_size", BuiltIn::SubgroupMaxSize)
+                     .Case("get_num_sub_groups", BuiltIn::NumSubgroups)
+                     .Case("get_enqueued_num_sub_groups", BuiltIn::NumEnqueuedSubgroups)
+                     .Case("get_sub_group_id", BuiltIn::SubgroupId)
+                     .Case("get_sub_group_local_id", BuiltIn::SubgroupLocalInvocationId)
                      .Default(BuiltIn::Max);
   if (kind == BuiltIn::Max)
     return std::nullopt;
@@ -206,115 +205,6 @@ Writer::Result Writer::writeWorkItem(const Builtin &builtin) {
               {emit(Op::OpULessThan, i1, {get(builtin[0]), getWord(3)}),
                emit(Op::OpVectorExtractDynamic, i64, {all, get(builtin[0])}),
                get(ConstantInt::get(i64, isSize))});
-}
-
-/// The memories of `cl_mem_fence_flags`. Here and below, what is not constant is the strongest.
-static Semantics getMemories(Value *flags) {
-  uint64_t bits = getKnown(flags).value_or(7);
-  return (bits & 1 ? Semantics::WorkgroupMemory : Semantics::MaskNone) |
-         (bits & 2 ? Semantics::CrossWorkgroupMemory : Semantics::MaskNone) |
-         (bits & 4 ? Semantics::ImageMemory : Semantics::MaskNone);
-}
-
-static Semantics getOrder(Value *order) {
-  static constexpr Semantics kOrders[] = {Semantics::MaskNone, Semantics::Acquire,
-                                          Semantics::Acquire, Semantics::Release,
-                                          Semantics::AcquireRelease};
-  uint64_t index = order ? getKnown(order).value_or(~0u) : ~0u;
-  return index < std::size(kOrders) ? kOrders[index] : Semantics::SequentiallyConsistent;
-}
-
-static Scope getScope(Value *scope) {
-  return scope && getKnown(scope) == 1u ? Scope::Workgroup : Scope::Device;
-}
-
-Writer::Result Writer::writeSynchronization(const Builtin &builtin) {
-  StringRef name = builtin.name;
-  auto word = [&](Word value) { return getWord(value.value); };
-  if (name == "barrier" || name == "work_group_barrier") {
-    append(Code, Op::OpControlBarrier,
-           {word(Scope::Workgroup),
-            word(builtin.size() > 1 ? getScope(builtin[1]) : Scope::Workgroup),
-            word(getMemories(builtin[0]) | Semantics::AcquireRelease)});
-  } else if (name == "mem_fence" || name == "read_mem_fence" || name == "write_mem_fence") {
-    append(Code, Op::OpMemoryBarrier,
-           {word(getKnown(builtin[0]) == 1u ? Scope::Workgroup : Scope::Device),
-            word(getMemories(builtin[0]) | Semantics::AcquireRelease)});
-  } else if (name == "atomic_work_item_fence") {
-    append(Code, Op::OpMemoryBarrier,
-           {word(getScope(builtin[2])), word(getMemories(builtin[0]) | getOrder(builtin[1]))});
-  } else if (name == "wait_group_events") {
-    append(Code, Op::OpGroupWaitEvents,
-           {word(Scope::Workgroup), get(builtin[0]),
-            getPointer(builtin[1], TargetExtType::get(module.getContext(), "spirv.Event"))});
-  } else if (name == "async_work_group_copy" || name == "async_work_group_strided_copy") {
-    return emit(Op::OpGroupAsyncCopy, builtin.getType(),
-                {word(Scope::Workgroup), getPointer(builtin[0], builtin.element),
-                 getPointer(builtin[1], builtin.element), get(builtin[2]),
-                 get(builtin.size() == 5 ? builtin[3] : ConstantInt::get(i64, 1)),
-                 get(builtin[builtin.size() - 1])});
-  } else if (name == "get_fence") {
-    return emit(Op::OpShiftRightLogical, i32,
-                {emit(Op::OpGenericPtrMemSemantics, i32, {get(builtin[0])}), getWord(8)});
-  } else if (name != "prefetch") {
-    return std::nullopt;
-  }
-  return 0;
-}
-
-// atomic_add and atom_add of OpenCL C 1.2, which are relaxed, and atomic_fetch_add_explicit of 2.0
-Writer::Result Writer::writeAtomic(const Builtin &builtin) {
-  StringRef name = builtin.name;
-  if (!name.consume_front("atomic_") && !name.consume_front("atom_"))
-    return std::nullopt;
-  name.consume_back("_explicit");
-  bool isOrdered = name.consume_front("fetch_"), isFlag = name.consume_front("flag_");
-  bool compares = name.starts_with("compare_exchange_");
-  Op op = StringSwitch<Op>(name)
-              .Cases({"exchange", "test_and_set"}, Op::OpAtomicExchange)
-              .Cases({"init", "store", "clear"}, Op::OpAtomicStore)
-              .Case("load", Op::OpAtomicLoad)
-              .Default(spirv::getAtomicFunction(compares ? "cmpxchg" : name, builtin.isSigned));
-  if (op == Op::OpNop || !builtin.element)
-    return std::nullopt;
-  isOrdered |= isFlag || compares || name == "exchange" || name == "store" || name == "load";
-  Type *type = builtin.element;
-  if (type->getScalarSizeInBits() == 64)
-    capabilities.insert(spv::Capability::Int64Atomics);
-
-  // The operands are the pointer, the data, one order or two, and the scope.
-  unsigned numData = op == Op::OpAtomicCompareExchange ? 2 : !isFlag && name != "load";
-  auto getOptional = [&](unsigned index) {
-    return index < builtin.size() ? builtin[index] : nullptr;
-  };
-  Semantics order = isOrdered ? getOrder(getOptional(1 + numData)) : Semantics::MaskNone;
-  if (order != Semantics::MaskNone)
-    order = order | Semantics::WorkgroupMemory | Semantics::CrossWorkgroupMemory;
-  Type *stored = op == Op::OpAtomicCompareExchange
-                     ? Type::getIntNTy(module.getContext(), type->getScalarSizeInBits())
-                     : type;
-  Words operands = {getPointer(builtin[0], stored),
-                    getWord(uint32_t(getScope(getOptional(2 + numData + compares)))),
-                    getWord(uint32_t(order))};
-  if (op == Op::OpAtomicCompareExchange) {
-    Id home = compares ? getPointer(builtin[1], stored) : 0;
-    Id expected = compares ? emit(Op::OpLoad, stored, {home}) : get(builtin[1]);
-    Id desired = stored == type ? get(builtin[2]) : emit(Op::OpBitcast, stored, {get(builtin[2])});
-    operands.append({getWord(0), desired, expected});
-    Id old = emit(op, stored, operands);
-    if (!compares)
-      return old;
-    append(Code, Op::OpStore, {home, old});
-    return emit(Op::OpIEqual, i1, {old, expected});
-  }
-  if (isFlag)
-    operands.push_back(getWord(op == Op::OpAtomicExchange));
-  else if (numData && builtin.size() > 1)
-    operands.push_back(get(builtin[1]));
-  if (op == Op::OpAtomicStore)
-    return append(Code, op, operands), 0;
-  Id old = emit(op, type, operands);
-  return isFlag ? emit(Op::OpINotEqual, i1, {old, getWord(0)}) : old;
 }
 
 Writer::Result Writer::writeImage(const Builtin &builtin) {
@@ -431,9 +321,10 @@ Writer::Result Writer::writeBuiltin(CallInst &call) {
   Builtin builtin = demangle(call);
   if (Result result = writeWorkItem(builtin); result || !builtin.size())
     return result;
-  for (auto write : {&Writer::writeMath, &Writer::writeImage, &Writer::writeConversion,
-                     &Writer::writeRelational, &Writer::writeVectorAccess,
-                     &Writer::writeSynchronization, &Writer::writeAtomic, &Writer::writeImageQuery})
+  for (auto write :
+       {&Writer::writeMath, &Writer::writeImage, &Writer::writeConversion, &Writer::writeRelational,
+        &Writer::writeVectorAccess, &Writer::writeSynchronization, &Writer::writeAtomic,
+        &Writer::writeImageQuery, &Writer::writeCollective})
     if (Result result = (this->*write)(builtin))
       return result;
   return std::nullopt;

@@ -222,6 +222,9 @@ static Op getDirect(Instruction &instruction) {
 Id Writer::writeCast(CastInst &cast) {
   Type *from = cast.getSrcTy(), *to = cast.getDestTy();
   Id source = get(cast.getOperand(0));
+  if (isa<AddrSpaceCastInst>(cast) && from->getPointerAddressSpace() != kGeneric &&
+      to->getPointerAddressSpace() != kGeneric)
+    unsupported("passing on the address of a constant that holds addresses");
   if (from->isIntOrIntVectorTy(1))
     return fromBoolean(source, to, isa<SExtInst, SIToFPInst>(cast) ? -1 : 1);
   if (!to->isIntOrIntVectorTy(1))

@@ -176,7 +176,7 @@ Id Writer::getConstant(Constant *constant) {
   if (constant->isNullValue())
     return declare(Op::OpConstantNull, {}, typeId);
   if (type->isPointerTy() || isa<ConstantExpr>(constant)) {
-    unsupported("an address in the initial value of a variable");
+    unsupported("an address in the initial value of a program-scope variable");
     return typeId;
   }
   Words parts;

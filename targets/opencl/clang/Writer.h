@@ -9,6 +9,7 @@
 
 #include "tepui/targets/opencl/clang/Steps.h"
 
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 
@@ -40,6 +41,11 @@ struct Word {
   uint32_t value;
 };
 using Words = llvm::SmallVector<Word, 8>;
+
+inline std::optional<uint64_t> getKnown(Value *value) {
+  auto *constant = llvm::dyn_cast<llvm::ConstantInt>(value);
+  return constant ? std::optional(constant->getZExtValue()) : std::nullopt;
+}
 
 /// A call of one of OpenCL C's built-in functions.
 struct Builtin {
@@ -116,11 +122,14 @@ private:
   Result writeConversion(const Builtin &builtin);
   Result writeVectorAccess(const Builtin &builtin);
   Result writeWorkItem(const Builtin &builtin);
-  Result writeSynchronization(const Builtin &builtin);
-  Result writeAtomic(const Builtin &builtin);
   Result writeImage(const Builtin &builtin);
   Result writeImageQuery(const Builtin &builtin);
   Result writeUnmangled(const Builtin &builtin);
+
+  // WriteSynchronization.cpp, likewise
+  Result writeSynchronization(const Builtin &builtin);
+  Result writeCollective(const Builtin &builtin);
+  Result writeAtomic(const Builtin &builtin);
 
   llvm::Module &module;
   llvm::raw_ostream &log;

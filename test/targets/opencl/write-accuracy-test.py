@@ -81,7 +81,9 @@ def narrow(x: float, scalar: str) -> float:
 
 def choose(scalar: str) -> float:
     _, low, high = TYPES[scalar]
-    exponent = random.choice([0, 1, 3, 5, 6, random.randint(-8, 11), random.randint(low + 12, high)])
+    exponent = random.choice(
+        [0, 1, 3, 5, 6, random.randint(-8, 11), random.randint(low + 12, high)]
+    )
     number = math.ldexp(random.uniform(-1, 1), exponent)
     return narrow(random.choice(SPECIAL) if random.random() < 0.15 else number, scalar)
 
