@@ -215,14 +215,14 @@ Arg convertScalar(Emitter &e, nir::AluOp op) {
     return e.alu(O::SUB_INT, {Arg::literal(0), a});
   case Alu::Select:
     return selectOn(e, op);
-  // These two round by a mode that the driver sets.
+  // On Evergreen, these two round by a mode that the driver sets.
   case Alu::F2I:
   case Alu::F2U: {
     bool isWhole = llvm::any_of(std::array{Alu::FFloor, Alu::FCeil, Alu::FRound}, [&](Alu rounds) {
       return nir::matchAlu(op.getOperand(0), rounds);
     });
     return e.alu(op.getOpcode() == Alu::F2I ? O::FLT_TO_INT : O::FLT_TO_UINT,
-                 isWhole ? a : e.alu(O::TRUNC, a));
+                 isWhole || e.chip.generation != Generation::Evergreen ? a : e.alu(O::TRUNC, a));
   }
   // The instructions count from the top, and give -1 if there is no such bit.
   case Alu::UFindMsb:

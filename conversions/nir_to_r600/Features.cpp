@@ -14,9 +14,13 @@ static StringRef findNewFeature(Operation *op, const Chip &chip) {
   }
   if (isa<RatOp>(op))
     return "writable buffers or images";
-  if (isa<FetchOp>(op) && getEncoding(getInstruction(op).getFetch(), chip.generation) < 0)
-    return getInfo(getInstruction(op).getFetch()).form == FetchForm::Gds ? "atomic counters"
-                                                                         : "texture gathers";
+  if (isa<FetchOp>(op)) {
+    const FetchInfo &info = getInfo(getInstruction(op).getFetch());
+    bool isMissing = getEncoding(info.opcode, chip.generation) < 0;
+    return info.form == FetchForm::Gds                    ? "atomic counters"
+           : info.form == FetchForm::Texture && isMissing ? "texture gathers"
+                                                          : "";
+  }
   if (isa<nir::DerivativeOp>(op))
     return "fine derivatives";
   if (auto load = dyn_cast<nir::LoadIoOp>(op); load && load.getAt() >= nir::IoAt::AtSample)

@@ -131,28 +131,52 @@ static void convertRadians(Channel &angles) {
   }
 }
 
-/// A register can be filled field by field. These instructions never clear a bit for one that is
-/// set, so a bit is known if it is the same for unknown bits of all zeros and of all ones.
+/// The bits of the result that depend on bits which were never written.
+static uint32_t findUnknownBits(AluOpcode opcode, const std::array<Channel, 3> &sources,
+                                unsigned lane) {
+  std::array<uint32_t, 3> unknown = {};
+  for (unsigned i = 0; i < getInfo(opcode).sources; ++i)
+    unknown[i] = ~sources[i].getKnownBits(lane);
+  auto computeWith = [&](uint32_t guess) {
+    auto get = [&](unsigned i) {
+      return (sources[i].words[lane] & ~unknown[i]) | (guess & unknown[i]);
+    };
+    return *evaluate(opcode, get(0), get(1), get(2));
+  };
+  // It is enough to try all zeros and all ones where no bit that is set clears another.
+  uint32_t changing = computeWith(0) ^ computeWith(~0u), any = unknown[0] | unknown[1] | unknown[2];
+  switch (opcode) {
+  case AluOpcode::MOV:
+  case AluOpcode::AND_INT:
+  case AluOpcode::OR_INT:
+    return changing;
+  case AluOpcode::LSHL_INT:
+  case AluOpcode::LSHR_INT:
+  case AluOpcode::ASHR_INT:
+  case AluOpcode::BFE_UINT:
+  case AluOpcode::BFE_INT:
+    return (unknown[1] | unknown[2]) % 32 ? ~0u : changing;
+  case AluOpcode::BFI_INT:
+    return unknown[0] | changing;
+  case AluOpcode::NOT_INT:
+  case AluOpcode::XOR_INT:
+    return any;
+  // Carries only go upward.
+  case AluOpcode::ADD_INT:
+  case AluOpcode::SUB_INT:
+  case AluOpcode::MULLO_INT:
+    return any | -any;
+  default:
+    return ~0u;
+  }
+}
+
+/// A register can be filled, and then used, field by field.
 static void followBits(AluOpcode opcode, const std::array<Channel, 3> &sources, LaneMask lanes,
                        Channel &result) {
-  using O = AluOpcode;
-  bool isBitwise = opcode == O::AND_INT || opcode == O::OR_INT;
-  if (!isBitwise &&
-      !llvm::is_contained({O::MOV, O::LSHL_INT, O::LSHR_INT, O::ASHR_INT, O::BFE_UINT, O::BFE_INT},
-                          opcode))
-    return;
-  for (unsigned i = 1 + isBitwise; i < getInfo(opcode).sources; ++i)
-    lanes &= sources[i].defined;
   result.knownBits = ~0u;
   for (unsigned lane : Lanes(lanes)) {
-    auto compute = [&](uint32_t unknown) {
-      auto get = [&](unsigned i) {
-        uint32_t known = sources[i].getKnownBits(lane);
-        return (sources[i].words[lane] & known) | (unknown & ~known);
-      };
-      return *evaluate(opcode, get(0), get(1), get(2));
-    };
-    uint32_t unknown = compute(0) ^ compute(~0u);
+    uint32_t unknown = findUnknownBits(opcode, sources, lane);
     (unknown ? result.partial : result.defined) |= laneBit(lane);
     result.knownBits &= ~unknown;
   }
@@ -178,8 +202,10 @@ void Wave::compute(const AluInstruction &alu, unsigned slot, Channel &result) {
   if (machine.chip->generation == Generation::R600 &&
       (alu.opcode == AluOpcode::SIN || alu.opcode == AluOpcode::COS))
     convertRadians(operands[slot][0]);
-  // The trans slot truncates, where the others round.
-  if (alu.opcode == AluOpcode::FLT_TO_INT && slot == kTransSlot)
+  // Evergreen's conversions round, but for the signed one in the trans slot.
+  bool isSigned = alu.opcode == AluOpcode::FLT_TO_INT;
+  if ((isSigned || alu.opcode == AluOpcode::FLT_TO_UINT) &&
+      (machine.chip->generation != Generation::Evergreen || (isSigned && slot == kTransSlot)))
     for (uint32_t &word : operands[slot][0].words)
       word = asWord(std::trunc(asFloat(word)));
   if (alu.opcode == AluOpcode::GROUP_BARRIER || computeAcrossSlots(alu, slot, result))
@@ -246,6 +272,7 @@ void Wave::commit(const AluInstruction &alu, const Channel &result, LaneMask lan
 }
 
 bool Wave::runGroup(const AluGroup &group, const CfInstruction &cf) {
+  ++machine.work.steps;
   llvm::SmallVector<uint8_t, 5> slots = assignSlots(group, *machine.chip);
   std::array<bool, 2> pops = {};
   for (auto [alu, slot] : llvm::zip(group.instructions, slots)) {

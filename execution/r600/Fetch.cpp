@@ -223,6 +223,7 @@ static void differentiate(const Register &source, unsigned axis, bool fine, Lane
 }
 
 void Wave::runFetch(const FetchInstruction &fetch, LaneMask lanes) {
+  ++machine.work.fetches;
   if (fetch.relative || fetch.sourceRelative)
     return failUnsupported("the loop index");
   // Which pixels are helpers differs from quad to quad.

@@ -23,6 +23,8 @@ public:
   void observe(Observations &observations) const override {
     observations.blocks += machine.instructionsRun.size();
     observations.blocksRun += machine.instructionsRun.count();
+    observations.work[unsigned(info.stage)].steps += machine.work.steps;
+    observations.work[unsigned(info.stage)].fetches += machine.work.fetches;
   }
 
   Machine machine;

@@ -71,6 +71,7 @@ struct Machine {
   StageInfo info;
   uint64_t stepLimit = 0;
   llvm::BitVector instructionsRun;
+  Observations::Work work;
 
   Environment *environment = nullptr;
   Bytes pushConstants, driverConstants, localShare, globalShare;

@@ -45,6 +45,14 @@ Webs::Webs(ShaderOp shader) : inventory(shader), liveness(shader) {
     bundleSources(op);
 }
 
+/// R600 reads scratch memory as it writes it, without a swizzle.
+static bool keepsChannels(Operation *op) {
+  if (!isa<FetchOp>(op))
+    return isa<RatOp, ScratchOp, StreamOp>(op);
+  return getInstruction(op).getFetch() == FetchOpcode::READ_SCRATCH &&
+         op->getParentOfType<ShaderOp>().getChip().generation == Generation::R600;
+}
+
 void Webs::addValue(Value value) {
   Id id = webs.size();
   Web &web = webs.emplace_back(Web{id, id});
@@ -60,7 +68,8 @@ void Webs::addValue(Value value) {
     web.staysAlone = getLeader(op);
     return;
   }
-  if ((web.isPinned = isa<InputOp>(op)))
+  web.isPinned = isa<InputOp>(op);
+  if (web.isPinned || keepsChannels(op))
     web.channels = 1 << getNthBit(instruction.mask, index);
   if (index)
     std::swap(web.next, webs[id - 1].next);
@@ -153,8 +162,7 @@ void Webs::bundleSources(Operation *op) {
   Args args = getArgs(op);
   size_t count = webs.size();
   for (size_t first = 0; first < args.size(); first += 4)
-    bundle(op, MutableArrayRef(args).drop_front(first).take_front(4),
-           isa<RatOp, ScratchOp, StreamOp>(op));
+    bundle(op, MutableArrayRef(args).drop_front(first).take_front(4), keepsChannels(op));
   if (webs.size() != count)
     setArgs(op, args);
 }
