@@ -203,6 +203,8 @@ struct LowerForR600 : impl::LowerForR600Base<LowerForR600> {
     }
     if (!Survey(shader).hasLocals)
       return false;
+    if (shader.getStage() >= nir::Stage::TessControl && shader.getStage() <= nir::Stage::Geometry)
+      forwardInputs(shader);
     nir::rewrite(shader, select);
     nir::varsToSsa(shader);
     return true;

@@ -1,4 +1,4 @@
-// Gives the stages of a pipeline the options that follow from one another.
+// Gives the stages of a pipeline the options that follow from one another, and fits their varyings.
 
 #include "tepui/transforms/nir/Lowerings.h"
 #include "tepui/transforms/r600/Stages.h"
@@ -20,13 +20,16 @@ LogicalResult linkStages(ArrayRef<nir::ShaderOp> shaders) {
   for (nir::ShaderOp shader : shaders)
     domain = std::max(domain, getDomain(shader));
   std::optional<uint32_t> firstCounter;
+  bool hasBackColors = false;
   for (size_t i = 0; i < shaders.size(); ++i) {
     nir::ShaderOp shader = shaders[i], next = i + 1 < shaders.size() ? shaders[i + 1] : nullptr;
     FailureOr<Options> options = getOptions(shader);
-    // The number of counters may depend on a specialization constant.
-    if (failed(options) || failed(nir::specialize(shader)))
+    if (shader.getStage() == Stage::Kernel && !next)
+      break;
+    // Counters and varyings must have their sizes, and their uses must be in sight.
+    if (failed(options) || failed(nir::specialize(shader)) || failed(nir::inlineCalls(shader)))
       return failure();
-    if (next && next.getStage() <= shader.getStage())
+    if (next && (next.getStage() <= shader.getStage() || next.getStage() > Stage::Fragment))
       return emitError(next.getLoc(), "linked shaders must be in the order of their stages");
     if (next && (shader.getStage() == Stage::Vertex || shader.getStage() == Stage::TessEval)) {
       options->role = next.getStage() < Stage::Geometry    ? Role::Local
@@ -36,11 +39,15 @@ LogicalResult linkStages(ArrayRef<nir::ShaderOp> shaders) {
     }
     if (domain)
       options->tessellationDomain = domain;
+    hasBackColors |= shader.getStage() == Stage::Fragment && !options->twoSidedColors.empty();
     firstCounter = firstCounter.value_or(options->firstCounter);
     if (!options->isDefault() || shader->getParentOp()->hasAttr(kOptionsName) ||
         shader->hasAttr(kOptionsName))
       shader->setDiscardableAttr(kOptionsName, toAttribute(shader.getContext(), *options));
   }
+  // No variable of the fragment shader names the back colours.
+  for (size_t i = shaders.size() - hasBackColors; i > 1; --i)
+    nir::linkVaryings(shaders[i - 2], shaders[i - 1]);
   return placeCounters(shaders, firstCounter.value_or(0));
 }
 

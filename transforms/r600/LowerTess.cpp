@@ -1,6 +1,8 @@
 // The stages around the tessellator pass vertices and patches through the local data share. The
 // driver lays these out, and tells the shaders how.
 
+#include "tepui/transforms/nir/Lowerings.h"
+#include "tepui/transforms/nir/Pointers.h"
 #include "tepui/transforms/r600/Emit.h"
 #include "tepui/transforms/r600/Stages.h"
 
@@ -28,7 +30,32 @@ Tessellation::Domain getDomain(nir::ShaderOp shader) {
 
 namespace {
 
-constexpr unsigned kMaxPatchVertices = 32;
+constexpr unsigned kMaxPatchVertices = 32, kLevels = 6;
+
+/// Which of a patch's six levels the store starts at, if it is to those.
+std::optional<unsigned> getLevel(nir::StoreIoOp op) {
+  uint32_t semantic = getSemantic(nir::getVariable(op.getVar()), op.getBase());
+  if (semantic != kSemanticOuterLevels && semantic != kSemanticInnerLevels)
+    return std::nullopt;
+  return 4 * (semantic - kSemanticOuterLevels) + op.getComponent();
+}
+
+/// Whether invocation 0 runs the op whenever another one does.
+bool includesFirstInvocation(Operation *op) {
+  for (Block *block = op->getBlock(); !isa<nir::ShaderOp>(block->getParentOp());
+       block = block->getParentOp()->getBlock()) {
+    auto branch = dyn_cast<nir::IfOp>(block->getParentOp());
+    nir::AluOp test = branch
+                          ? nir::matchAlu(branch.getCondition(),
+                                          block == branch.getThen() ? nir::Alu::IEq : nir::Alu::INe)
+                          : nullptr;
+    auto id = test ? test.getOperand(0).getDefiningOp<nir::SystemValueOp>() : nullptr;
+    if (id && id.getKind() == SystemValue::InvocationId &&
+        nir::getConstant(test.getOperand(1)) == 0u)
+      return true;
+  }
+  return isa<nir::ShaderOp>(op->getParentOp());
+}
 
 class TessLowering {
 public:
@@ -61,6 +88,8 @@ public:
 
   void run() {
     readLayout();
+    if (stage == Stage::TessControl)
+      keepOwnLevels();
     shader.walk([&](Operation *op) {
       rewriter.setInsertionPoint(op);
       b.loc = op->getLoc();
@@ -74,6 +103,8 @@ public:
     rewriter.setInsertionPoint(shader.getBody()->getTerminator());
     if (stage == Stage::TessControl)
       writeFactors();
+    if (!ownLevels.empty())
+      nir::varsToSsa(shader);
   }
 
 private:
@@ -125,6 +156,20 @@ private:
     domain = known ? b.i32(known) : readDriverConstant(b, word, DriverConstant::TessellationDomain);
   }
 
+  /// If invocation 0 makes every store to the levels, it need not wait for them and read them back.
+  void keepOwnLevels() {
+    auto visit = [&](nir::StoreIoOp op) {
+      return WalkResult(
+          success(!getLevel(op) || shader.getOutputVertices() == 1 || includesFirstInvocation(op)));
+    };
+    if (shader.walk(visit).wasInterrupted())
+      return;
+    for (unsigned i = 0; i < kLevels; ++i) {
+      ownLevels.push_back(nir::VarOp::create(rewriter, b.loc, word, Mode::Private));
+      nir::store(b, ownLevels.back(), b.i32(0));
+    }
+  }
+
   /// Gives the address as a value and a constant, unless the access is not to the data share.
   template <typename Op>
   std::optional<std::pair<Value, uint32_t>> locate(Op op, Value vertex) {
@@ -151,6 +196,10 @@ private:
   }
 
   void lower(nir::StoreIoOp op) {
+    if (std::optional<unsigned> level = getLevel(op))
+      for (unsigned i = 0; i < nir::getNumComponents(op.getValue().getType()); ++i)
+        if (*level + i < ownLevels.size() && hasWords(op.getValue().getType()))
+          nir::store(b, ownLevels[*level + i], b.as(word, b.extract(op.getValue(), i)));
     if (auto address = locate(op, op.getVertex()))
       b.make<nir::StoreMemOp>(Mode::Shared, address->first, op.getValue(), Value(), address->second,
                               4, nir::Access::None);
@@ -177,12 +226,12 @@ private:
   /// The tessellator takes the outer levels of a domain and then its inner ones, two for each step
   /// from isolines to quads. Those of isolines are in the opposite order.
   void writeFactors() {
-    if (shader.getOutputVertices() != 1)
+    if (ownLevels.empty())
       b.make<nir::BarrierOp>(nir::Scope::Workgroup, nir::Scope::Workgroup, nir::Memories::Shared);
     b.ifElse(b.ieq(b.systemValue(SystemValue::InvocationId), 0), {}, [&] {
-      std::array<Value, 6> levels;
+      std::array<Value, kLevels> levels;
       for (auto [i, level] : llvm::enumerate(levels))
-        level = load(word, starts[Patch], 4 * i);
+        level = ownLevels.empty() ? load(word, starts[Patch], 4 * i) : nir::load(b, ownLevels[i]);
       Value isLines = b.ieq(domain, unsigned(Tessellation::Isolines)),
             isQuads = b.ieq(domain, unsigned(Tessellation::Quads));
       Value start = step(own, b.ishl(domain, 3), readRegister(b, word, 0, 3));
@@ -211,6 +260,8 @@ private:
   /// The number of the patch within its group, or in a vertex shader that of the vertex.
   Value own;
   Value domain;
+  /// Variables that mirror the levels, if they can.
+  SmallVector<Value, kLevels> ownLevels;
 };
 
 } // namespace

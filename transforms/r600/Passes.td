@@ -84,7 +84,7 @@ def Link : Pass<"r600-link", "::mlir::ModuleOp"> {
   let summary = "Gives the shaders of a module, the stages of one pipeline, their options";
   let description = [{
     It sets roles, the tessellation domain and the export of the primitive id, and numbers the atomic
-    counters of all stages together.
+    counters of all stages together. Then it does what `nir-link-varyings` does.
   }];
 }
 
@@ -115,6 +115,10 @@ def LowerAtomicCounters : R600_Lowering<"r600-lower-atomic-counters"> {
 
 def LowerUniforms : R600_Lowering<"r600-lower-uniforms"> {
   let summary = "Makes push constants of OpenGL's loose uniforms";
+}
+
+def ForwardInputs : R600_Lowering<"r600-forward-inputs"> {
+  let summary = "Reads an array of inputs itself, and not a local copy of it";
 }
 
 def LowerGeometry : R600_Lowering<"r600-lower-geometry"> {

@@ -9,6 +9,7 @@ using namespace mlir;
 
 namespace tepui::r600 {
 
+#define GEN_PASS_DEF_FORWARDINPUTS
 #define GEN_PASS_DEF_GEOMETRYCOPYSHADER
 #define GEN_PASS_DEF_LINK
 #define GEN_PASS_DEF_LOWERATOMICCOUNTERS
@@ -79,6 +80,10 @@ struct VectorizeIo : nir::PatternPass<impl::VectorizeIoBase<VectorizeIo>> {
     vectorizeIo(getOperation(), /*isPlain=*/false);
     PatternPass::runOnOperation();
   }
+};
+
+struct ForwardInputs : impl::ForwardInputsBase<ForwardInputs> {
+  void runOnOperation() override { forwardInputs(getOperation()); }
 };
 
 struct Link : impl::LinkBase<Link> {

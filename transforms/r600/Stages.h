@@ -58,6 +58,9 @@ mlir::LogicalResult lowerEmits(nir::ShaderOp shader);
 mlir::LogicalResult placeCounters(llvm::ArrayRef<nir::ShaderOp> shaders, uint32_t first);
 mlir::LogicalResult lowerLooseUniforms(nir::ShaderOp shader);
 
+/// For the stages between the vertex and the fragment stage, while local arrays are left.
+void forwardInputs(nir::ShaderOp shader);
+
 void populateVectorizeIoPatterns(mlir::RewritePatternSet &patterns);
 void populateLowerAtomicCountersPatterns(mlir::RewritePatternSet &patterns);
 

@@ -27,6 +27,15 @@ nir.shader vertex "main" attributes {r600.chip = "cedar"} {
 // -----
 
 nir.shader vertex "main" flags(opengl) {
+  // expected-error @+1 {{a loose uniform must hold only numbers, and cannot be passed by address}}
+  %in = nir.var location 0 : !nir.ptr<f32, uniform>
+  %address = nir.ptr_cast %in : !nir.ptr<f32, uniform> to i32
+  nir.return
+}
+
+// -----
+
+nir.shader vertex "main" flags(opengl) {
   // expected-error @+1 {{64 KiB for either loose uniforms or push constants}}
   %in = nir.var location 0 : !nir.ptr<f32, uniform>
   %block = nir.var : !nir.ptr<f32, push_constant>
