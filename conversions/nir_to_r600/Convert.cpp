@@ -352,8 +352,14 @@ private:
     if (type == e.word || type.isF32() || isa<NoneType>(type))
       return;
     if (!nir::isNumeric(type))
-      e.lacks(isa<nir::PointerType>(type) ? "pointers as values" : "descriptors as values");
-    else if (unsigned width = nir::getWidth(type); width != 32 && width != 1)
+      return e.lacks(isa<nir::PointerType>(type) ? "pointers as values" : "descriptors as values");
+    unsigned width = nir::getWidth(type);
+    if (width == 32 || width == 1)
+      return;
+    auto isAtomic = llvm::IsaPred<nir::AtomicMemOp, nir::ImageAtomicOp>;
+    if (isAtomic(op) || llvm::any_of(op->getUsers(), isAtomic))
+      e.lacks("atomic operations on " + Twine(width) + " bits");
+    else
       e.isUnsupported(Twine(width) + "-bit " + (nir::isFloat(type) ? "floats" : "integers") +
                       " in " + op->getName().getStringRef() + " are");
   }
@@ -361,9 +367,6 @@ private:
   void convertOp(Operation *op) {
     if (isa<nir::ConstOp, nir::UndefOp, nir::VarOp, nir::DerefOp, nir::DescriptorOp>(op))
       return;
-    if (isa<nir::AtomicMemOp, nir::ImageAtomicOp>(op))
-      if (unsigned width = nir::getWidth(op->getResult(0).getType()); width != 32)
-        return e.lacks("atomic operations on " + Twine(width) + " bits");
     // The type of what is left over says more than its name.
     for (Type type : op->getResultTypes())
       if (nir::isNumeric(type) || op->getNumRegions())
