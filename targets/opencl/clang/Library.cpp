@@ -14,7 +14,7 @@ extern "C" const char kLibclc[], kLibclcEnd[];
 
 namespace {
 struct Attempt {
-  std::string log;
+  std::string name, log;
   std::vector<uint32_t> spirv;
   std::jmp_buf abandon;
 };
@@ -25,7 +25,7 @@ static thread_local Attempt *running;
 
 /// Returning would end the process. What the compile has allocated is lost instead.
 static void abandon(void *, const char *reason, bool) {
-  running->log += std::string("error: clang gave up: ") + reason + "\n";
+  running->log += running->name + ": error: clang gave up: " + reason + "\n";
   std::longjmp(running->abandon, 1);
 }
 
@@ -49,6 +49,7 @@ static void compile(const TepuiClJob &job, Attempt &attempt) {
 void tepuiClCompile(const TepuiClJob *job) {
   [[maybe_unused]] static bool isInstalled = (install_fatal_error_handler(abandon), true);
   auto attempt = std::make_unique<Attempt>();
+  attempt->name = toString(job->source.name);
   running = attempt.get();
   if (!setjmp(attempt->abandon))
     compile(*job, *attempt);

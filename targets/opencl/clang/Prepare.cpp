@@ -108,6 +108,23 @@ static void lowerMemset(MemSetInst &set) {
   set.eraseFromParent();
 }
 
+/// Each `else if` ends in an empty block that leads to the end of the one before, and so would nest
+/// a level deeper. The ends of a long chain are made one; a short one is better left nested.
+static void flattenElseChains(Function &function) {
+  constexpr unsigned kLongChain = 32;
+  DenseMap<BasicBlock *, unsigned> lengths;
+  SmallVector<BasicBlock *> far;
+  // clang puts an inner end before the outer one.
+  for (BasicBlock &block : reverse(drop_begin(function))) {
+    BasicBlock *next = block.size() == 1 ? block.getSingleSuccessor() : nullptr;
+    unsigned length = next && isa<BranchInst>(block.back()) ? lengths.lookup(next) + 1 : 0;
+    if ((lengths[&block] = length) > kLongChain)
+      far.push_back(&block);
+  }
+  for (BasicBlock *block : far)
+    TryToSimplifyUncondBranchFromEmptyBlock(block);
+}
+
 /// SPIR-V has no expressions in operands.
 static void expandConstants(Instruction &user) {
   for (Use &operand : user.operands()) {
@@ -151,6 +168,7 @@ public:
   /// Callees come first.
   void prepare(Function &function, bool splits) {
     removeUnreachableBlocks(function);
+    flattenElseChains(function);
     for (Instruction &instruction : make_early_inc_range(instructions(function)))
       if (auto *shuffle = dyn_cast<ShuffleVectorInst>(&instruction))
         narrowVectorAccess(*shuffle);

@@ -109,7 +109,8 @@ def write_test(name: str, arity: int, ulps: int, scalar: str, count: int) -> str
     parameters = ", ".join(f"global {scalar} *{x}" for x in "rxyz"[: arity + 1])
     operands = ", ".join(f"{x}[i]" for x in "xyz"[:arity])
     operands = operands.replace("y", "(int)y") if name in WITH_INTEGER else operands
-    return f"kernel void test_{name}({parameters}) {{ int i = get_global_id(0); r[i] = {name}({operands}); }}"
+    body = f"int i = get_global_id(0); r[i] = {name}({operands});"
+    return f"kernel void test_{name}({parameters}) {{ {body} }}"
 
 
 def main() -> None:
