@@ -163,9 +163,12 @@ private:
         append(fastMath);
       return result;
     }
-    if (auto compare = dyn_cast<CompareOp>(op))
+    if (auto compare = dyn_cast<CompareOp>(op)) {
+      // vkd3d looks the result's type up in the table.
+      module.getType(ValueKind::I1);
       return define(bitc::FUNC_CODE_INST_CMP2,
                     {operand(0), operand(1), unsigned(compare.getPredicate())});
+    }
     if (auto cast = dyn_cast<CastOp>(op))
       return define(bitc::FUNC_CODE_INST_CAST,
                     {operand(0), getType(cast), unsigned(cast.getKind())});
