@@ -124,6 +124,10 @@ void Dependences::joinChain(uint32_t index) {
         last.position == 3 || term.exact || term.clamp || term.scale || last.phase != node.phase ||
         last.isGuest != node.isGuest || last.leader != Node::kNone || !last.op->hasOneUse())
       continue;
+    // A short dot product cannot write w, so four of them cannot fill one register.
+    if (!last.position && chip.isEvergreenOrLater() &&
+        webs.countBundle(webs.getWeb(node.result)) == 4)
+      continue;
     ConstantPorts ports = node.constants;
     bool fits = true;
     for (uint32_t lane = last.head; lane != Node::kNone; lane = nodes[lane].link)

@@ -56,7 +56,10 @@ struct Node {
 
 class Dependences {
 public:
-  Dependences(Webs &webs, const Chip &chip) : webs(webs), chip(chip) {}
+  Dependences(Webs &webs, const Chip &chip) : webs(webs), chip(chip) {
+    size_t likely = std::min<size_t>(webs.size(), 128) + 8;
+    nodes.reserve(likely), edges.reserve(2 * likely), operands.reserve(3 * likely);
+  }
 
   void clear();
   /// In program order, and guests last.
@@ -119,8 +122,8 @@ private:
 };
 
 /// Schedules backwards, by the order of the last schedule and without regard to registers, to find
-/// heights and chains that allow for how little a group holds.
-void findHeights(Dependences &graph, const Chip &chip);
+/// heights and chains that allow for how little a group holds. Gives the groups that it has filled.
+uint32_t findHeights(Dependences &graph, const Chip &chip);
 
 } // namespace tepui::r600
 

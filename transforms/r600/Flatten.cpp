@@ -160,10 +160,42 @@ LogicalResult flatten(Op op, PatternRewriter &rewriter) {
   return success();
 }
 
+// loop { a; if c { b; continue x }; d; yield y } -> loop { a; yield if c { b; x } else { d; y } }
+// The hardware would need a second loop for the `continue`.
+LogicalResult nestContinues(nir::LoopOp loop, PatternRewriter &rewriter) {
+  constexpr size_t kMaxNested = 4;
+  Block *body = loop.getBody();
+  SmallVector<Operation *> jumps = nir::getContinues(loop);
+  llvm::erase(jumps, &body->back());
+  auto isGuard = [&](Operation *jump) {
+    auto branch = dyn_cast<nir::IfOp>(jump->getParentOp());
+    return branch && branch->getBlock() == body && !branch.getNumResults() &&
+           isa<nir::YieldOp>(
+               branch->getRegion(jump->getBlock() == branch.getThen()).front().front());
+  };
+  if (jumps.empty() || jumps.size() > kMaxNested || !isa<nir::YieldOp>(body->back()) ||
+      !llvm::all_of(jumps, isGuard))
+    return failure();
+  for (Operation *jump : llvm::reverse(jumps)) {
+    auto branch = cast<nir::IfOp>(jump->getParentOp());
+    Block *rest = jump->getBlock() == branch.getThen() ? branch.getElse() : branch.getThen();
+    rewriter.eraseOp(&rest->back());
+    while (Operation *next = branch->getNextNode())
+      rewriter.moveOpBefore(next, rest, rest->end());
+    rewriter.setInsertionPoint(jump);
+    rewriter.replaceOpWithNewOp<nir::YieldOp>(jump, jump->getOperands());
+    Operation *merged = nir::withResults(rewriter, branch, rest->back().getOperandTypes());
+    nir::YieldOp::create(rewriter, loop.getLoc(), merged->getResults());
+    rewriter.eraseOp(branch);
+  }
+  return success();
+}
+
 } // namespace
 
 void populateFlattenPatterns(RewritePatternSet &patterns) {
   patterns.add(flatten<nir::IfOp>).add(flatten<nir::ScopeOp>).add(flatten<nir::SwitchOp>);
+  patterns.add(nestContinues);
 }
 
 } // namespace tepui::r600

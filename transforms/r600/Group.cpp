@@ -72,8 +72,10 @@ bool Group::tryAdd(ArrayRef<uint32_t> chain) {
   for (uint32_t index : chain.drop_back())
     addConstants(constants, graph.nodes[index].constants);
   return room.tryAdd(footprint, constants, [&](unsigned trans) {
+    if (!constants.halves.size)
+      return tryRead(chain, trans);
     ConstantLocks next = locks;
-    for (uint32_t index : constants.halves.size ? chain : ArrayRef<uint32_t>())
+    for (uint32_t index : chain)
       if (!next.add(graph.nodes[index].getInstruction().getSources(), chip))
         return false;
     return tryRead(chain, trans) && (locks = next, true);
@@ -92,21 +94,15 @@ unsigned Group::finish(std::vector<Placement> &placements, uint32_t time) {
   // By slot.
   std::array<Placement, 5> placed;
   std::array<uint8_t, 5> counts = {};
-  unsigned size = llvm::divideCeil(room.countLiterals(), 2);
-  auto place = [&](unsigned i) {
+  unsigned taken = 0;
+  auto place = [&](unsigned i, unsigned channels) {
     const Member &member = members[i];
     const Node &node = graph.nodes[member.last];
     const Instruction &instruction = node.getInstruction();
-    bool isTrans = i == room.getTrans();
-    Id web = node.results ? values.webs.getWeb(node.result) : 0;
-    unsigned channels = !isTrans       ? room.getChannels(i)
-                        : node.results ? values.webs.getChannels(web)
-                                       : getChannels(instruction, 0);
     unsigned channel = values.pickChannel(channels);
-    unsigned slot = isTrans ? kTrans : room.setChannel(i, channel);
-    Footprint footprint =
-        member.count > 1 ? Footprint::getChain(member.count, chip) : node.footprint;
-    size += isTrans ? 1 : llvm::popcount(footprint.slots[channel]);
+    unsigned slots = i == room.getTrans() ? 1 << kTrans : room.setChannel(i, channel);
+    unsigned slot = llvm::countr_zero(slots);
+    taken |= slots;
     counts[slot] = member.count;
     Placement &placement = placed[slot] = {member.last, Placement::Nothing, uint8_t(slot)};
     for (unsigned lane = 0; lane < member.numLanes; ++lane)
@@ -117,12 +113,19 @@ unsigned Group::finish(std::vector<Placement> &placements, uint32_t time) {
                     time);
     }
   };
-  // The trans slot comes last: it writes any channel, and takes what its register has left.
+  unsigned trans = room.getTrans();
   for (unsigned i = 0; i < members.size(); ++i)
-    if (i != room.getTrans())
-      place(i);
-  if (room.getTrans() != kOpen)
-    place(room.getTrans());
+    if (i != trans && !room.isAnywhere(i))
+      place(i, room.getChannels(i));
+  for (unsigned i = 0; i < members.size(); ++i)
+    if (i != trans && room.isAnywhere(i))
+      place(i, ~taken);
+  // The trans slot comes last: it writes any channel, and takes what its register has left.
+  if (trans != kOpen) {
+    const Node &node = graph.nodes[members[trans].last];
+    place(trans, node.results ? values.webs.getChannels(values.webs.getWeb(node.result))
+                              : getChannels(node.getInstruction(), 0));
+  }
 
   for (auto [placement, count] : llvm::zip(placed, counts)) {
     uint32_t index = count > 1 ? graph.nodes[placement.node].head : placement.node;
@@ -130,7 +133,7 @@ unsigned Group::finish(std::vector<Placement> &placements, uint32_t time) {
       placements.emplace_back(lane == count ? placement : Placement{index}).previous =
           findPrevious(graph.nodes[index]);
   }
-  return size;
+  return llvm::popcount(taken) + llvm::divideCeil(room.countLiterals(), 2);
 }
 
 } // namespace tepui::r600

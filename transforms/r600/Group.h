@@ -30,6 +30,8 @@ public:
 
   /// Takes one node, or the first few of a chain.
   bool tryAdd(llvm::ArrayRef<uint32_t> chain);
+  /// A quick test, which a chain passes if its first node does.
+  bool mayTake(const Node &node) const { return room.mayTake(node.footprint, node.constants); }
   bool isEmpty() const { return members.empty(); }
   bool isFull() const { return room.isFull(); }
   /// Whether the last that was refused had all but read ports.

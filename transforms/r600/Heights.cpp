@@ -13,7 +13,7 @@ public:
   BackwardPass(Dependences &graph, const Chip &chip)
       : graph(graph), nodes(graph.nodes), chip(chip) {}
 
-  void run() {
+  uint32_t run() {
     left = graph.residents;
     for (uint32_t index = 0; index < graph.residents; ++index) {
       Node &node = nodes[index];
@@ -21,8 +21,10 @@ public:
       if (!node.successors)
         ready.add(index, node.isPredicate ? ReadyList::kFirst : node.time);
     }
+    uint32_t groups = 0;
     for (; left; ++height)
-      fillGroup();
+      groups += fillGroup();
+    return groups;
   }
 
 private:
@@ -57,7 +59,7 @@ private:
     return true;
   }
 
-  void fillGroup() {
+  bool fillGroup() {
     Room room(chip);
     ready.scan(nodes, [&](uint32_t index) {
       const Node &node = nodes[index];
@@ -75,6 +77,7 @@ private:
       }
       return room.isFull() ? ReadyList::Done : ReadyList::Taken;
     });
+    return room.size();
   }
 
   Dependences &graph;
@@ -86,6 +89,8 @@ private:
 
 } // namespace
 
-void findHeights(Dependences &graph, const Chip &chip) { BackwardPass(graph, chip).run(); }
+uint32_t findHeights(Dependences &graph, const Chip &chip) {
+  return BackwardPass(graph, chip).run();
+}
 
 } // namespace tepui::r600

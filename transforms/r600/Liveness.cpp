@@ -6,11 +6,11 @@ using namespace mlir;
 
 namespace tepui::r600 {
 
-Liveness::Liveness(ShaderOp shader) {
+Liveness::Liveness(ShaderOp shader, bool findsRanges) : findsRanges(findsRanges) {
   size_t ops = shader.getBody()->getOperations().size();
   ids.reserve(2 * ops);
   values.reserve(2 * ops);
-  uses.reserve(3 * ops);
+  uses.reserve(findsRanges ? 3 * ops : 0);
   walk(*shader.getBody());
 }
 
@@ -58,16 +58,17 @@ void Liveness::walk(Block &block) {
     } else if (!isa<AluOp>(op)) {
       clause = 0;
     }
-    if (isInstruction(&op)) {
+    if (findsRanges && isInstruction(&op)) {
       unsigned next = 0;
       for (Source source : getInstruction(&op).getSources())
         if (source.isOperand() && (++next, source.kind == Source::Register))
           addUse(op.getOperand(next - 1));
-    } else if (!isa<IfOp>(op)) {
+    } else if (findsRanges && !isa<IfOp>(op)) {
       for (Value operand : op.getOperands())
         addUse(operand);
     }
-    walkRegions(&op);
+    if (op.getNumRegions())
+      walkRegions(&op);
     for (Value result : op.getResults())
       add(result);
   }

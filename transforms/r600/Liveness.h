@@ -20,7 +20,7 @@ struct Segment {
 /// free for the rest of the `then`.
 class Liveness {
 public:
-  explicit Liveness(ShaderOp shader);
+  explicit Liveness(ShaderOp shader, bool findsRanges = true);
 
   size_t size() const { return values.size(); }
   /// The results of an op have consecutive numbers.
@@ -66,6 +66,7 @@ private:
   llvm::SmallVector<Scope> scopes{1};
   llvm::SmallVector<uint32_t> clauseEnds{0};
   uint32_t position = 0, scope = 0, clause = 0;
+  bool findsRanges;
 };
 
 } // namespace tepui::r600

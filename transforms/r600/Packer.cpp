@@ -20,6 +20,8 @@ static constexpr uint32_t kNoTime = ~0u;
 bool Packer::run(Plan &result, bool copies) {
   plan = &result, mayCopy = copies, hasFailed = false;
   plan->placements.clear();
+  plan->placements.reserve(nodes.size());
+  plan->changes.states.reserve(3 * std::min<size_t>(nodes.size(), 256));
   plan->groups = plan->words = 0, plan->isFinal = false;
   for (ReadyList &list : ready)
     list.clear();
@@ -67,6 +69,8 @@ bool Packer::isAllowed(uint32_t index) {
 }
 
 bool Packer::has(Node::Kind kind, bool forFetch) {
+  if (ready[kind].isEmpty())
+    return false;
   bool found = false;
   ready[kind].scan(nodes, [&](uint32_t index) {
     const Node &node = nodes[index];
@@ -179,6 +183,8 @@ void Packer::fill(Group &group, bool insists) {
         values.countLive() + growth >= kFewValues && getGrowth(node) > 0)
       return ReadyList::Refused;
     horizon = std::max(horizon, node.height);
+    if (!group.mayTake(node))
+      return ReadyList::Refused;
     int spare = node.isGuest ? 0 : horizon - node.height;
     int least = insists ? 1 : std::max(1, node.lanes - 1 - spare);
     SmallVector<uint32_t, 4> lanes = getReadyLanes(index);

@@ -11,7 +11,7 @@ def Flatten : R600_Lowering<"r600-flatten"> {
   let summary = "Turns short branches, switches and scopes into selects";
   let description = [{
     They may hold arithmetic, and read inputs and cached uniforms. Nothing is fetched or written that
-    the source would not fetch or write.
+    the source would not fetch or write. What follows a conditional `continue` goes into its branch.
   }];
 }
 

@@ -15,6 +15,7 @@ public:
 
   /// Among equals the first in the program is the more urgent. A scan under way does not see it.
   void add(uint32_t index, uint32_t urgency) { added.push_back(uint64_t(urgency) << 32 | ~index); }
+  bool isEmpty() const { return keys.empty() && added.empty(); }
   void clear() { keys.clear(), added.clear(); }
 
   /// Offers the nodes that are not placed, the most urgent first, until many have been refused.

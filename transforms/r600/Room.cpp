@@ -86,7 +86,7 @@ unsigned Room::getChannels(unsigned member) const {
 
 unsigned Room::setChannel(unsigned member, unsigned channel) {
   members[member] = members[member].with(1 << channel);
-  return llvm::countr_zero(members[member].slots[channel]);
+  return members[member].slots[channel];
 }
 
 } // namespace tepui::r600

@@ -17,9 +17,16 @@ struct Footprint {
   /// Leaves the channels that have a bit in `channels`.
   Footprint with(unsigned channels) const {
     Footprint narrowed = *this;
+    if (channels == 15)
+      return narrowed;
     for (unsigned channel = 0; channel < 4; ++channel)
       narrowed.slots[channel] *= channels >> channel & 1;
     return narrowed;
+  }
+
+  bool isOnlyTrans() const { return !llvm::bit_cast<uint32_t>(slots); }
+  bool isAnywhere() const {
+    return slots[0] == 1 && slots[1] == 2 && slots[2] == 4 && slots[3] == 8;
   }
 
   /// By the channel of the result: the vector slots that it takes, or 0 if it cannot have these.
@@ -39,14 +46,24 @@ public:
   using Accept = llvm::function_ref<bool(unsigned trans)>;
   bool tryAdd(Footprint footprint, const ConstantPorts &constants, Accept accept = nullptr);
 
+  /// A quick test that most of what `tryAdd` refuses fails.
+  bool mayTake(Footprint footprint, const ConstantPorts &constants) const {
+    unsigned halves = ports.halves.size;
+    for (unsigned i = 0; i < constants.halves.size; ++i)
+      halves += ports.halves.find(constants.halves.keys[i]) == ports.halves.size;
+    return halves <= 2 && (trans == kOpen || !footprint.isOnlyTrans());
+  }
+
   unsigned size() const { return members.size(); }
   unsigned getTrans() const { return trans; }
   bool isFull() const { return layouts == 1 << 15 && (!hasTransSlot || trans != kOpen); }
   unsigned countLiterals() const { return ports.literals.size; }
 
+  /// Whether a member needs just one vector slot, whichever the others leave.
+  bool isAnywhere(unsigned member) const { return members[member].isAnywhere(); }
   /// The channels with which a member leaves room in the vector slots for all the others.
   unsigned getChannels(unsigned member) const;
-  /// Gives its first slot.
+  /// Gives its slots.
   unsigned setChannel(unsigned member, unsigned channel);
 
 private:

@@ -4,7 +4,7 @@
 #include "tepui/transforms/r600/Packer.h"
 #include "tepui/transforms/r600/Steps.h"
 
-#include "llvm/ADT/DenseSet.h"
+#include <bitset>
 
 using namespace mlir;
 
@@ -71,7 +71,8 @@ private:
   /// No schedule has fewer groups than the longest chain, or than the slots and ports allow.
   uint32_t getLeastGroups() const {
     uint32_t depth = 0, slots = 0, vectorSlots = 0, transSlots = 0;
-    llvm::SmallDenseSet<uint32_t, 64> halves;
+    // Halves that fall on one bit make the bound lower, which is safe.
+    std::bitset<256> halves;
     for (const Node &node : ArrayRef(graph.nodes).take_front(graph.residents)) {
       if (node.kind != Node::Alu)
         continue;
@@ -81,11 +82,12 @@ private:
       slots += std::max(width, 1u);
       vectorSlots += node.footprint.fitsTrans ? 0 : width;
       transSlots += !width;
-      halves.insert_range(ArrayRef(node.constants.halves.keys, node.constants.halves.size));
+      for (uint32_t half : ArrayRef(node.constants.halves.keys, node.constants.halves.size))
+        halves.set(half % 251);
     }
     return std::max({depth, llvm::divideCeil(slots, chip.slots()),
                      llvm::divideCeil(vectorSlots, 4u), transSlots,
-                     llvm::divideCeil(halves.size(), 2u)});
+                     uint32_t(halves.count() + 1) / 2});
   }
 
   /// Leaves the values as the better plan has them.
@@ -97,9 +99,8 @@ private:
     values.startRecording(first.changes);
     packer.run(first, /*mayCopy=*/true);
     bool isBetter = false;
-    if (first.groups > least && !first.isFinal) {
+    if (first.groups > least && !first.isFinal && findHeights(graph, chip) < first.groups) {
       values.toggle(first.changes);
-      findHeights(graph, chip);
       values.startRecording(second.changes);
       isBetter = packer.run(second, /*mayCopy=*/false) &&
                  std::pair(second.groups, second.words) < std::pair(first.groups, first.words);

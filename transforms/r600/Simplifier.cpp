@@ -18,7 +18,7 @@ static constexpr size_t kDenseBlock = 120;
 
 AluOp getProducer(const Arg &arg, Operation *user) {
   auto op = arg.value ? arg.value.getDefiningOp<AluOp>() : nullptr;
-  return op && op->getBlock() == user->getBlock() && op->getNumResults() == 1 && getWith(op).empty()
+  return op && op->getBlock() == user->getBlock() && op->getNumResults() == 1 && !getLeader(op)
              ? op
              : nullptr;
 }
@@ -30,14 +30,17 @@ std::optional<Mad> Mad::match(Operation *op) {
   O opcode = instruction.getAlu();
   if (opcode != O::ADD && opcode != O::MUL_IEEE && opcode != O::MULADD_IEEE)
     return std::nullopt;
-  Mad mad;
-  unsigned operand = 0;
-  for (auto [i, source] : llvm::enumerate(instruction.getSources())) {
-    Arg &arg = i == 0 ? mad.a : i == 2 || opcode == O::ADD ? mad.c : mad.b;
-    arg = {source, source.isOperand() ? op->getOperand(operand++) : Value()};
-    if (std::optional<float> real = getReal(arg))
-      arg = getLiteral(*real);
-  }
+  const OpOperand *operand = op->getOpOperands().data();
+  auto take = [&](Source source) -> Arg {
+    if (source.isOperand())
+      return {source, operand++->get()};
+    return source.kind == Source::Literal ? getLiteral(*getReal(source)) : source;
+  };
+  Mad mad{take(instruction.sources[0])};
+  if (opcode != O::ADD)
+    mad.b = take(instruction.sources[1]);
+  if (opcode != O::MUL_IEEE)
+    mad.c = take(instruction.sources[opcode == O::ADD ? 1 : 2]);
   if (mad.a.kind == Source::Literal)
     std::swap(mad.a, opcode == O::ADD ? mad.c : mad.b);
   return mad;
@@ -120,7 +123,7 @@ Simplifier::~Simplifier() {
 static bool isMovable(Operation *op) {
   Accesses accesses = getAccesses(op);
   return op->getNumResults() && !isState(op->getResult(0)) && !accesses.reads && !accesses.writes &&
-         getWith(op).empty();
+         !getLeader(op);
 }
 
 /// Takes away the op if it is dead, and then what only it used.
@@ -187,8 +190,27 @@ static bool isOdd(Operation *like, const Instruction &instruction) {
          (opcode == O::ADD || opcode == O::MUL_IEEE || opcode == O::MULADD_IEEE);
 }
 
+/// The same for all the ways to write what an op of the kind of `like` computes.
+static uint64_t hash(Operation *like, const Instruction &instruction, ValueRange operands) {
+  uint64_t sum = instruction.opcode | instruction.mask << 12 | instruction.resource << 16 |
+                 uint64_t(instruction.base + 16 * instruction.u + 256 * instruction.v) << 32;
+  bool swaps = commutes(like, instruction), ignoresSigns = isOdd(like, instruction), sign = false;
+  unsigned operand = 0, place = 0;
+  for (Source source : instruction.getSources().take_front(4)) {
+    sign ^= ignoresSigns && std::exchange(source.negate, false);
+    uint64_t word = llvm::bit_cast<uint64_t>(source);
+    if (source.isOperand())
+      word ^= reinterpret_cast<uintptr_t>(operands[operand++].getAsOpaquePointer()) << 16;
+    word = (word ^ word >> 29) * 0xbf58476d1ce4e5b9;
+    sum += (word ^ word >> 32) * (swaps && place == 1 ? 1 : 2 * place + 1) * 0x9e3779b97f4a7c15;
+    ++place;
+  }
+  // The table keeps two keys for itself.
+  return (sum >> 2) + (sign && instruction.getAlu() != O::MUL_IEEE);
+}
+
 namespace {
-/// What an op of the kind of `like` computes, in one form for all ways to write it.
+/// The sources of such an op, in one form for all those ways.
 struct Expression {
   Expression(Operation *like, const Instruction &instruction, ValueRange operands) {
     unsigned operand = 0;
@@ -200,25 +222,15 @@ struct Expression {
     };
     if (commutes(like, instruction) && getKey(args[1]) < getKey(args[0]))
       std::swap(args[0], args[1]);
-    if (isOdd(like, instruction)) {
-      if (instruction.getAlu() != O::ADD)
-        args[0].negate ^= std::exchange(args[1].negate, false);
-      isNegated = std::exchange(args[0].negate, false);
-      args.back().negate ^= isNegated && instruction.getAlu() != O::MUL_IEEE;
-    }
-    hash = instruction.opcode | instruction.mask << 12 | instruction.resource << 16 |
-           uint64_t(instruction.base + 16 * instruction.u + 256 * instruction.v) << 32;
-    for (const Arg &arg : args) {
-      hash = (hash ^ llvm::bit_cast<uint64_t, Source>(arg)) * 0xbf58476d1ce4e5b9;
-      hash = (hash ^ hash >> 29 ^ reinterpret_cast<uintptr_t>(arg.value.getAsOpaquePointer())) *
-             0x9e3779b97f4a7c15;
-    }
-    // The table keeps two keys for itself.
-    hash >>= 1;
+    if (!isOdd(like, instruction))
+      return;
+    if (instruction.getAlu() != O::ADD)
+      args[0].negate ^= std::exchange(args[1].negate, false);
+    isNegated = std::exchange(args[0].negate, false);
+    args.back().negate ^= isNegated && instruction.getAlu() != O::MUL_IEEE;
   }
 
   Args args;
-  uint64_t hash;
   bool isNegated = false;
 };
 } // namespace
@@ -239,17 +251,18 @@ static bool isAround(Block *block, Operation *op) { return block->findAncestorOp
 
 /// Moves an earlier op out of its construct, so that `user` can have it. That costs nothing if the
 /// other branch or what follows needs it anyway. Each use of an input would else interpolate it.
-static bool hoist(Operation *op, Operation *user) {
+bool Simplifier::hoist(Operation *op, Operation *user) {
   Operation *construct = op->getParentOp();
   bool interpolates =
       isa<AluOp>(op) && getInfo(getInstruction(op).getAlu()).is(AluInfo::Interpolates);
-  if (isAlu(op, O::MOV) ||
+  if (isAlu(op, O::MOV) || (!hoistsLeft && !interpolates) ||
       !(interpolates || construct == user->getParentOp() || isAround(user->getBlock(), op)))
     return false;
   while (!isAround(construct->getBlock(), user))
     construct = construct->getParentOp();
   if (usesValueOf(op, construct))
     return false;
+  hoistsLeft -= !interpolates;
   op->moveBefore(construct);
   if (isa<IfOp>(construct))
     getLeader(construct)->moveBefore(construct);
@@ -258,13 +271,13 @@ static bool hoist(Operation *op, Operation *user) {
 
 Simplifier::Found Simplifier::find(const Instruction &instruction, ValueRange operands,
                                    Operation *user) {
-  Expression wanted(user, instruction, operands);
-  Found found{wanted.hash};
+  Found found{hash(user, instruction, operands)};
   auto isEqual = [&](Operation *op) {
     if (!op || op == user || !op->getBlock() || op->getName() != user->getName() ||
         !isAlike(getInstruction(op), instruction))
       return false;
-    Expression other(op, getInstruction(op), op->getOperands());
+    Expression wanted(user, instruction, operands),
+        other(op, getInstruction(op), op->getOperands());
     found.isNegated = other.isNegated != wanted.isNegated;
     return llvm::equal(other.args, wanted.args, [](const Arg &a, const Arg &b) {
       return isSame(a, b) && a.negate == b.negate;
@@ -281,13 +294,14 @@ Simplifier::Found Simplifier::find(const Instruction &instruction, ValueRange op
   return found;
 }
 
-/// Takes an op that computes the same in each turn out of its loops.
-static void hoistInvariant(Operation *op) {
-  while (auto loop = dyn_cast<LoopOp>(op->getParentOp())) {
-    if (!isa<AluOp>(op) || isAlu(op, O::MOV) || usesValueOf(op, loop))
-      return;
-    op->moveBefore(loop);
-  }
+/// Takes an op that computes the same in each turn out of its loop.
+static bool hoistInvariant(Operation *op) {
+  auto loop = dyn_cast<LoopOp>(op->getParentOp());
+  if (!loop || !isa<YieldOp>(op->getBlock()->back()) || !isa<AluOp>(op) || isAlu(op, O::MOV) ||
+      usesValueOf(op, loop))
+    return false;
+  op->moveBefore(loop);
+  return true;
 }
 
 void Simplifier::number(Operation *op) {
@@ -306,7 +320,8 @@ void Simplifier::number(Operation *op) {
   if (isa<ShaderOp>(op->getParentOp()))
     return;
   nested.try_emplace(found.key, op);
-  hoistInvariant(op);
+  while (hoistsLeft && hoistInvariant(op))
+    --hoistsLeft;
 }
 
 bool Simplifier::isKnown(AluOp op, O opcode, ArrayRef<Arg> args) {
@@ -379,11 +394,12 @@ void Simplifier::visit(AluOp op) {
     return op->getBlock() &&
            llvm::is_contained({O::ADD, O::MUL_IEEE, O::MULADD_IEEE}, instruction.getAlu());
   };
-  for (Source &source : MutableArrayRef(getInstruction(op).sources).take_front(3))
-    if (source.kind == Source::Literal && isMad())
-      source = getLiteral(*getReal(source));
-  if (isMad())
+  if (isMad()) {
+    for (Source &source : MutableArrayRef(getInstruction(op).sources).take_front(3))
+      if (source.kind == Source::Literal)
+        source = getLiteral(*getReal(source));
     simplifyMad(*this, op);
+  }
   if (isMad() && !instruction.exact && instruction.getAlu() != O::MUL_IEEE && !isInSum(op))
     orderSum(*this, op);
   if (!isMad() && op->getBlock())

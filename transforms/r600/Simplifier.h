@@ -102,6 +102,7 @@ private:
   };
   /// Looks for an op of the kind of `user` that `user` can use in place of this instruction.
   Found find(const Instruction &instruction, mlir::ValueRange operands, mlir::Operation *user);
+  bool hoist(mlir::Operation *op, mlir::Operation *user);
   void addTiming(mlir::Operation *op);
   void release(mlir::Operation *op);
   void number(mlir::Operation *op);
@@ -114,6 +115,8 @@ private:
   llvm::SmallVector<mlir::Operation *> dead;
   /// Nothing starts before the last construct ends.
   uint32_t floor = 0, deepest = 0;
+  /// What leaves a construct takes a register throughout it.
+  unsigned hoistsLeft = 96;
 };
 
 /// The rules. Each may rewrite or replace the op.

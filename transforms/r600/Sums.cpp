@@ -47,6 +47,8 @@ public:
     if (slots == 1)
       return false;
     mergeConstants(terms);
+    if (isPlainChain(terms, slots))
+      return false;
     Order order = plan(terms, kMaxFactors);
     if (order.factor.kind == Source::None &&
         !isBetter(order.cost, {s.findTiming(root).depth, slots}))
@@ -93,6 +95,26 @@ private:
     }
     std::reverse(terms.begin() + first, terms.end());
     return slots;
+  }
+
+  /// Most sums are products in their best order, one to a slot, whose factors have nothing in
+  /// common.
+  static bool isPlainChain(const Terms &terms, int slots) {
+    if (size_t(slots) != terms.size() || terms.size() > kMaxFactored)
+      return false;
+    for (auto [i, term] : llvm::enumerate(terms)) {
+      if (term.isSum() || (i && term.ready < terms[i - 1].ready))
+        return false;
+      for (const Arg *factor : {&term.a, &term.b}) {
+        auto shares = [&](const Term &other) {
+          return isSame(other.a, *factor) || isSame(other.b, *factor);
+        };
+        if (llvm::any_of(ArrayRef(terms).take_front(i), shares) ||
+            (factor->value && isAlu(factor->value.getDefiningOp(), AluOpcode::MUL_IEEE)))
+          return false;
+      }
+    }
+    return true;
   }
 
   // k + m -> (k + m), and x * k + x * m -> x * (k + m)

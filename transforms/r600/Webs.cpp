@@ -36,7 +36,8 @@ void Webs::Inventory::walk(Block &block) {
   }
 }
 
-Webs::Webs(ShaderOp shader) : inventory(shader), liveness(shader) {
+Webs::Webs(ShaderOp shader)
+    : inventory(shader), liveness(shader, /*findsRanges=*/!inventory.senders.empty()) {
   webs.reserve(liveness.size() + 16);
   for (Id id = 0; id < liveness.size(); ++id)
     addValue(liveness.getValue(id));
@@ -180,11 +181,14 @@ Id Webs::getOrigin(Value value) {
   return getId(value);
 }
 
-SmallVector<Webs::Held, 0> &Webs::getHeld(Id web) {
+SmallVector<Webs::Held, 2> &Webs::getHeld(Id web) {
   auto [entry, isNew] = held.try_emplace(web);
-  if (isNew)
-    for (Segment segment : liveness.getRange(web))
-      entry->second.push_back({segment, getOrigin(liveness.getValue(web))});
+  if (!isNew)
+    return entry->second;
+  SmallVector<Segment, 2> range = liveness.getRange(web);
+  Id origin = getOrigin(liveness.getValue(web));
+  for (Segment segment : llvm::reverse(range))
+    entry->second.push_back({{~segment.end, ~segment.begin}, origin});
   return entry->second;
 }
 
@@ -196,7 +200,7 @@ bool Webs::tryJoin(Id a, Id b) {
   size_t size = getHeld(b).size();
   if (getHeld(a).size() < size)
     std::swap(a, b);
-  SmallVector<Held, 0> &into = getHeld(a), &from = getHeld(b);
+  SmallVector<Held, 2> &into = getHeld(a), &from = getHeld(b);
   auto getOverlap = [&](Held one) {
     auto *first = llvm::partition_point(into, [&](Held other) { return other.end <= one.begin; });
     return llvm::make_range(
@@ -238,7 +242,7 @@ bool Webs::tryJoin(Id a, Id b) {
 
 void Webs::coalesceMerges() {
   auto join = [&](Value a, Value b) { return tryJoin(getWeb(getId(a)), getWeb(getId(b))); };
-  for (Operation *sender : inventory.senders)
+  for (Operation *sender : llvm::reverse(inventory.senders))
     for (auto [value, receiver] : llvm::zip(sender->getOperands(), getReceivers(sender)))
       if (!value.getDefiningOp<UndefOp>())
         join(value, receiver);

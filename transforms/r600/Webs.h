@@ -29,6 +29,8 @@ public:
   /// Whether the web has several values.
   bool isShared(Id web) const { return webs[web].isShared; }
 
+  size_t countBundle(Id web) const { return getBundle(web).size(); }
+
   /// A bit for each channel that leaves channels for the rest of the web's bundle.
   unsigned getChannels(Id web) const {
     unsigned taken = 0;
@@ -47,7 +49,7 @@ public:
   AluOp addCopy(mlir::Operation *op, mlir::Value value);
 
 private:
-  /// Where a web holds the value `origin`.
+  /// Where a web holds the value `origin`. Positions count down here, as webs grow backwards.
   struct Held : Segment {
     Id origin;
   };
@@ -72,7 +74,7 @@ private:
   void link(llvm::ArrayRef<Id> bundle);
 
   Id getOrigin(mlir::Value value);
-  llvm::SmallVector<Held, 0> &getHeld(Id web);
+  llvm::SmallVector<Held, 2> &getHeld(Id web);
   bool tryJoin(Id a, Id b);
   void coalesceMerges();
   void bundleSources(mlir::Operation *op);
@@ -88,7 +90,7 @@ private:
   } inventory;
   Liveness liveness;
   std::vector<Web> webs;
-  llvm::DenseMap<Id, llvm::SmallVector<Held, 0>> held;
+  llvm::DenseMap<Id, llvm::SmallVector<Held, 2>> held;
 };
 
 /// The op whose state `op` uses, or null.

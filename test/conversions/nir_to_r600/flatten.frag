@@ -1,11 +1,13 @@
 // Early returns, a switch and branches that read inputs and uniforms become selects. The branch
-// that samples stays.
+// that samples stays, and so does the loop, whose `continue` needs no second one.
 // RUN: glslang -V --quiet %s -o %t.spv
 // RUN: tepui-run --strict --compare nir,r600 %t.spv
 // RUN: tepuic --target r600 --listing %t.spv | FileCheck %s
 // CHECK-NOT: LOOP
 // CHECK: JUMP
-// CHECK-NOT: {{JUMP|LOOP}}
+// CHECK-NOT: JUMP
+// CHECK: LOOP_START
+// CHECK-NOT: LOOP_START
 #version 450
 layout(binding = 0) uniform U { vec4 u; };
 layout(binding = 1) uniform sampler2D image;
@@ -34,4 +36,14 @@ void main() {
   }
   if (v.w > v.x)
     color.zw = textureLod(image, v.xy, 0).xy;
+  for (float t = fract(v.x); t < 3; t += 0.75) {
+    if (t < v.y)
+      continue;
+    color.x += t;
+    if (t > v.z) {
+      color.y *= 2;
+      continue;
+    }
+    color.w += textureLod(image, vec2(t), 0).x;
+  }
 }
