@@ -178,6 +178,10 @@ void ClauseChecker::checkGroup(const AluGroup &group) {
     loadsAddress |= info.is(AluInfo::Address) && !getIndexRegister(*alu, chip);
     findings.require(!info.is(AluInfo::Double) || metadata.usesDoubles, "doubles are not declared");
     findings.require(!info.is(AluInfo::Kill) || metadata.kills, "a kill is not declared");
+    findings.require(!info.is(AluInfo::Kill) || &group == &cf.groups.back(),
+                     "a kill must be in the last group of its clause");
+    findings.require(!info.is(AluInfo::LocalShare) || !slots[kTransSlot],
+                     "a group that uses the local data share has no trans slot");
   }
   hasAddress |= loadsAddress;
   checkReadPorts();

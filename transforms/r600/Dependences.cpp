@@ -35,6 +35,7 @@ Node &Dependences::describe(Operation *op) {
   if (node.kind == Node::Alu) {
     node.footprint = Footprint(instruction, chip);
     node.constants.add(instruction.getSources());
+    node.isKill = getInfo(instruction.getAlu()).is(AluInfo::Kill);
     node.isPredicate = !node.results && getInfo(instruction.getAlu()).is(AluInfo::Predicate);
   }
   return node;

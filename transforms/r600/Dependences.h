@@ -25,7 +25,7 @@ struct Node {
 
   /// It comes from beyond the control flow, and may take a slot that would stay empty.
   bool isGuest = false;
-  bool feedsFetch = false, isPredicate = false;
+  bool feedsFetch = false, isPredicate = false, isKill = false;
   Footprint footprint;
   ConstantPorts constants;
 

@@ -183,7 +183,8 @@ void Packer::fill(Group &group, bool insists) {
         values.countLive() + growth >= kFewValues && getGrowth(node) > 0)
       return ReadyList::Refused;
     horizon = std::max(horizon, node.height);
-    if (!group.mayTake(node))
+    // A kill ends its clause, so it waits for all that is more urgent.
+    if (!group.mayTake(node) || (node.isKill && (followersLeft || node.height < horizon)))
       return ReadyList::Refused;
     int spare = node.isGuest ? 0 : horizon - node.height;
     int least = insists ? 1 : std::max(1, node.lanes - 1 - spare);
@@ -200,6 +201,7 @@ void Packer::fill(Group &group, bool insists) {
     }
     if (node.followers)
       queues = getInfo(node.getInstruction().getAlu()).is(AluInfo::LocalShare);
+    kills |= node.isKill;
     isForFetch |= node.feedsFetch;
     growth += node.results;
     bool enables = false;
@@ -239,7 +241,7 @@ void Packer::addGroup() {
   if (!followersLeft && clauseSlots + kMaxGroupSlots > kMaxAluClauseSlots)
     endClause();
   Group group(chip, graph, values, locks, previous);
-  crowded = Node::kNone;
+  crowded = Node::kNone, kills = false;
   fill(group, /*insists=*/false);
   if (group.isEmpty() && crowded == Node::kNone)
     fill(group, /*insists=*/true);
@@ -262,6 +264,8 @@ void Packer::addGroup() {
   ++plan->groups;
   clauseSlots += size;
   previous = time;
+  if (kills)
+    endClause();
 }
 
 } // namespace tepui::r600

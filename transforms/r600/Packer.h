@@ -66,6 +66,8 @@ private:
   ConstantLocks locks;
   /// The first node of the last group that found no read ports, if the group stayed empty.
   uint32_t crowded = Node::kNone;
+  /// Whether the last group has a kill.
+  bool kills = false;
 };
 
 } // namespace tepui::r600

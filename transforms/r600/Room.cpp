@@ -8,6 +8,7 @@ Footprint::Footprint(const Instruction &alu, const Chip &chip) {
   const AluInfo &info = getInfo(alu.getAlu());
   isControl = !info.sources || info.flags & (AluInfo::Predicate | AluInfo::Kill | AluInfo::Address |
                                              AluInfo::LocalShare);
+  closesTrans = info.is(AluInfo::LocalShare);
   fitsTrans = !isControl && fitsTransSlot(alu, chip);
   if (info.slots(chip.generation) == Slots::Any && !isControl && !alu.mask) {
     slots = {1, 2, 4, 8};
@@ -56,6 +57,8 @@ bool Room::tryAdd(Footprint footprint, const ConstantPorts &constants, Accept ac
   Layouts extended = extend(layouts, footprint);
   if ((footprint.isControl && hasControl) || (!extended && (!hasTransSlot || trans != kOpen)))
     return false;
+  if (footprint.closesTrans && (!extended || trans != kOpen))
+    return false;
   ConstantPorts nextPorts = ports;
   if (!addConstants(nextPorts, constants))
     return false;
@@ -64,6 +67,7 @@ bool Room::tryAdd(Footprint footprint, const ConstantPorts &constants, Accept ac
       return false;
     members.push_back(footprint);
     ports = nextPorts, layouts = next, trans = nextTrans, hasControl |= footprint.isControl;
+    hasTransSlot &= !footprint.closesTrans;
     return true;
   };
   if (extended)

@@ -34,6 +34,8 @@ struct Footprint {
   bool fitsTrans = false;
   /// The sequencer takes one such instruction from a group.
   bool isControl = false;
+  /// A group that uses the local data share has no trans slot.
+  bool closesTrans = false;
 };
 
 /// Members have no slots until the group is complete, so that none takes the one that another

@@ -1,6 +1,7 @@
 // One walk in program order that numbers values and rewrites arithmetic.
 
 #include "tepui/transforms/r600/Simplifier.h"
+#include "tepui/transforms/r600/Emit.h"
 #include "tepui/transforms/r600/Webs.h"
 
 #include "llvm/Support/SaveAndRestore.h"
@@ -297,8 +298,7 @@ Simplifier::Found Simplifier::find(const Instruction &instruction, ValueRange op
 /// Takes an op that computes the same in each turn out of its loop.
 static bool hoistInvariant(Operation *op) {
   auto loop = dyn_cast<LoopOp>(op->getParentOp());
-  if (!loop || !isa<YieldOp>(op->getBlock()->back()) || !isa<AluOp>(op) || isAlu(op, O::MOV) ||
-      usesValueOf(op, loop))
+  if (!loop || !isa<YieldOp>(op->getBlock()->back()) || isAlu(op, O::MOV) || usesValueOf(op, loop))
     return false;
   op->moveBefore(loop);
   return true;
@@ -427,19 +427,51 @@ static bool dropIndexLoad(Operation *op, std::array<Arg, 2> &indices) {
   return true;
 }
 
+// VFETCH(a) of one word; VFETCH(a) of the next -> VFETCH(a) of two words, and so on up to four
+static bool mergeFetches(Operation *first, Operation *second) {
+  auto countWords = [](Operation *op) -> unsigned {
+    const Instruction &fetch = getInstruction(op);
+    unsigned words = llvm::find(kWordFormats, fetch.format) - kWordFormats + 1;
+    // A write takes its word from x, so that those of one register would need copies.
+    bool isPlain =
+        fetch.getFetch() == FetchOpcode::VFETCH && fetch.mask == 15 && words < 4 &&
+        llvm::all_of(
+            op->getResults().drop_front(words), [](Value rest) { return rest.use_empty(); }) &&
+        llvm::none_of(op->getUsers(), llvm::IsaPred<RatOp>);
+    return isPlain ? words : 4;
+  };
+  unsigned before = countWords(first), more = countWords(second);
+  if (before + more > 4 || !llvm::equal(first->getOperands(), second->getOperands()))
+    return false;
+  Instruction next = getInstruction(first);
+  next.base += 4 * before, next.format = kWordFormats[more - 1];
+  if (next != getInstruction(second))
+    return false;
+  getInstruction(first).format = kWordFormats[before + more - 1];
+  for (unsigned i = 0; i < more; ++i)
+    second->getResult(i).replaceAllUsesWith(first->getResult(before + i));
+  return true;
+}
+
 void Simplifier::simplify(Block &block) {
   size_t size = block.getOperations().size();
   known.reserve(size), timings.reserve(size);
   llvm::SaveAndRestore density(isDense, size > kDenseBlock);
   std::array<Arg, 2> indices;
+  // The last one, unless memory or an index register may have changed since.
+  Operation *fetch = nullptr;
   for (Operation &op : llvm::make_early_inc_range(block)) {
     for (Region &region : op.getRegions()) {
       floor = deepest;
       simplify(region.front());
-      floor = deepest, indices = {};
+      floor = deepest, indices = {}, fetch = nullptr;
     }
-    if (!isa<AluOp, FetchOp>(op))
+    if (fetch && isInstruction(&op) && getAccesses(&op).writes)
+      fetch = nullptr;
+    if (!isa<AluOp, FetchOp>(op) || (isa<FetchOp>(op) && fetch && mergeFetches(fetch, &op)))
       continue;
+    if (isa<FetchOp>(op))
+      fetch = &op;
     if (isa<AluOp>(op) &&
         getInfo(getInstruction(&op).getAlu()).flags & (AluInfo::Predicate | AluInfo::Kill) &&
         getInstruction(&op).numSources == 2)

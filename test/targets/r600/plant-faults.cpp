@@ -167,6 +167,8 @@ const Case kCases[] = {
     CASE("a parameter is beyond", s.first().sources[1] = {kParameter0}),
     CASE("loads the address register", s.first().relative = true),
     CASE("a kill is not declared", s.first().opcode = Op::KILLE),
+    CASE("a kill must be in the last group", s.metadata.kills = true; s.first().opcode = Op::KILLE),
+    CASE("has no trans slot", s.first().opcode = Op::LDS_WRITE; s.add(Op::SIN, 1, {kX})),
     CASE("read while empty", s.first().sources[1] = {kPopQueueA}),
     CASE("leaves a value in a queue", s.add(Op::LDS_READ_RET, 1, {kX})),
 

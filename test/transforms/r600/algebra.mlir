@@ -176,3 +176,58 @@ r600.shader <{entryPoint = "index"}> {
   %b = r600.fetch LD(%x) mask 1 resource 22 indexed 1
   r600.export(%a, %b)
 }
+
+// Neighbouring words come in one fetch, but not from the two sides of a write.
+// CHECK-LABEL: "words"
+// CHECK: %[[WORDS:.*]]:3 = r600.fetch VFETCH({{.*}}) mask 7 {{.*}} format 47
+// CHECK-NEXT: r600.rat
+// CHECK-NEXT: %[[LAST:.*]] = r600.fetch VFETCH({{.*}}) mask 1 base 12
+// CHECK-NEXT: r600.export(%[[WORDS]]#0, %[[WORDS]]#1, %[[WORDS]]#2, %[[LAST]])
+r600.shader <{entryPoint = "words"}> {
+  %x = r600.input() mask 1
+  %a:4 = r600.fetch VFETCH(%x) mask 15 resource 168 format 13 volatile 1
+  %b:4 = r600.fetch VFETCH(%x) mask 15 base 4 resource 168 format 29 volatile 1
+  r600.rat STORE_TYPED(%x, _, _, _, %x)
+  %c:4 = r600.fetch VFETCH(%x) mask 15 base 12 resource 168 format 13 volatile 1
+  r600.export(%a#0, %b#0, %b#1, %c#0)
+}
+
+// The sine is the same in each turn, and the second product is the negative of the first.
+// CHECK-LABEL: "loop"
+// CHECK: %[[SINE:.*]] = r600.alu SIN
+// CHECK-NEXT: r600.loop
+// CHECK: %[[PRODUCT:.*]] = r600.alu MUL_IEEE
+// CHECK-NEXT: MIN_DX10(%[[PRODUCT]], neg %[[PRODUCT]])
+r600.shader <{entryPoint = "loop"}> {
+  %x = r600.input() mask 1
+  r600.loop(%x) {
+  ^bb0(%y: i32):
+    %sine = r600.alu SIN(%x)
+    %a = r600.alu MUL_IEEE(%sine, %y)
+    %b = r600.alu MUL_IEEE(neg %y, %sine)
+    %next = r600.alu MIN_DX10(%a, %b)
+    r600.yield %next
+  }
+}
+
+// CHECK-LABEL: "selects"
+// CHECK: %[[V:.*]]:2 = r600.input
+// CHECK-NEXT: %[[MASK:.*]] = r600.alu SETGT_DX10(%[[V]]#0, %[[V]]#1)
+// CHECK-NEXT: %[[FACTOR:.*]] = r600.alu CNDE_INT(%[[MASK]], 3.0, 5.0)
+// CHECK-NEXT: %[[PRODUCT:.*]] = r600.alu MUL_IEEE(%[[V]]#0, %[[FACTOR]])
+// CHECK-NEXT: %[[REAL:.*]] = r600.alu SETGT(%[[V]]#0, %[[V]]#1)
+// CHECK-NEXT: %[[MASKED:.*]] = r600.alu CNDE_INT(%[[MASK]], %[[V]]#1, 0)
+// CHECK-NEXT: r600.export(%[[PRODUCT]], %[[REAL]], %[[MASKED]])
+r600.shader <{entryPoint = "selects"}> {
+  %v:2 = r600.input() mask 3
+  %difference = r600.alu ADD(%v#0, neg %v#1)
+  %mask = r600.alu SETGT_DX10(%difference, 0)
+  %a = r600.alu MUL_IEEE(%v#0, 3.0)
+  %b = r600.alu MUL_IEEE(%v#0, 5.0)
+  %product = r600.alu CNDE_INT(%mask, %a, %b)
+  %real = r600.alu CNDE_INT(%mask, 0, 1.0)
+  %whole = r600.alu RNDNE(%real)
+  %opposite = r600.alu CNDE_INT(%mask, 1.0, 0)
+  %masked = r600.alu MUL_IEEE(%v#1, %opposite)
+  r600.export(%product, %whole, %masked)
+}

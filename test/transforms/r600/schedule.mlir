@@ -161,3 +161,18 @@ r600.shader <{entryPoint = "queue"}> {
   %b = r600.alu MOV(queue) with(%second) : (none) -> i32
   r600.export(%a, %b)
 }
+
+// A kill ends its clause, so it takes no earlier slot than it must.
+// CHECK-LABEL: "kill"
+// CHECK: SIN
+// CHECK-NEXT: r600.group
+// CHECK-NEXT: KILLGT
+// CHECK-NEXT: COS
+// CHECK-NEXT: r600.export
+r600.shader <{entryPoint = "kill"}> {
+  %in = r600.input() mask 1
+  r600.alu KILLGT(%in, 0)
+  %a = r600.alu SIN(%in)
+  %b = r600.alu COS(%a)
+  r600.export(%b)
+}
