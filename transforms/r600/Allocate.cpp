@@ -11,6 +11,8 @@ using namespace mlir;
 namespace tepui::r600 {
 namespace {
 
+constexpr unsigned kManyRegisters = 48;
+
 /// When one channel of one register is in use.
 class Timeline {
 public:
@@ -139,11 +141,15 @@ private:
     for (unsigned i = 0; tenant.rank == Tenant::Local && i < temporaries.size(); ++i)
       if (tryTake(temporaries[i], tenant))
         return tenant.gpr = kFirstClauseTemporary + i, true;
+    // Where many registers are full, the one that was free last saves trying them all.
+    uint8_t &last = lastFree[tenant.pieces[0].channel];
+    if (last >= kManyRegisters && tenant.rank != Tenant::Input && tryTake(registers[last], tenant))
+      return tenant.gpr = last, true;
     for (unsigned gpr = tenant.rank == Tenant::Input ? tenant.gpr : 0; gpr < limit; ++gpr) {
       if (gpr >= registers.size())
         registers.resize(gpr + 1);
       if (tryTake(registers[gpr], tenant))
-        return tenant.gpr = gpr, true;
+        return tenant.gpr = last = gpr, true;
     }
     return false;
   }
@@ -152,6 +158,8 @@ private:
   Liveness liveness;
   llvm::IntEqClasses ties;
   SmallVector<Register, 8> registers;
+  /// By channel.
+  std::array<uint8_t, 4> lastFree = {};
   std::array<Register, kRegisters - kFirstClauseTemporary> temporaries;
 };
 

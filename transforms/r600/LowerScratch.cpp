@@ -11,7 +11,7 @@ using namespace mlir;
 namespace tepui::r600 {
 
 /// More would leave too few wavefronts to hide any latency.
-static constexpr unsigned kMaxArrayRegisters = 48;
+static constexpr unsigned kMaxArrayRegisters = 64;
 /// The field that says the size has twelve bits, and spilling needs some room.
 static constexpr unsigned kMaxScratchElements = 3584;
 

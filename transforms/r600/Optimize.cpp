@@ -114,11 +114,36 @@ static bool dropOldValue(Operation *read) {
   return true;
 }
 
+/// Passes nothing to the results that are not used, which may leave the branches without work.
+static void dropResults(IfOp op) {
+  for (Region &region : op->getRegions()) {
+    auto yield = dyn_cast<YieldOp>(region.front().back());
+    for (OpResult result : op.getResults()) {
+      if (!yield || !result.use_empty())
+        continue;
+      OpBuilder builder(yield);
+      if (OpOperand &sent = yield->getOpOperand(result.getResultNumber());
+          !sent.get().getDefiningOp<UndefOp>())
+        sent.set(UndefOp::create(builder, yield.getLoc(), result.getType()));
+    }
+  }
+}
+
+static bool isIdle(Region &region) {
+  return llvm::all_of(region.front(), llvm::IsaPred<YieldOp, UndefOp>);
+}
+
 /// The last sweep also shrinks what stays, which would keep the simplifier from finding its like.
 static void sweep(Block &block, bool isLast) {
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
+    if (auto branch = dyn_cast<IfOp>(op))
+      dropResults(branch);
     for (Region &region : op.getRegions())
       sweep(region.front(), isLast);
+    if (isa<IfOp>(op) && op.use_empty() && llvm::all_of(op.getRegions(), isIdle)) {
+      op.erase();
+      continue;
+    }
     if (!isInstruction(&op))
       continue;
     if (isLast && isa<AluOp>(op) && !op.use_empty())

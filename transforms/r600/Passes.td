@@ -76,7 +76,7 @@ def LowerStorage : R600_Lowering<"r600-lower-storage"> {
 def LowerScratch : R600_Lowering<"r600-lower-scratch"> {
   let summary = "Puts local arrays into indexed registers, or into scratch memory";
   let description = [{
-    Arrays take up to 48 registers, side by side if they are narrow. Indices are clamped.
+    Arrays take up to 64 registers, side by side if they are narrow. Indices are clamped.
   }];
 }
 

@@ -45,3 +45,18 @@ r600.shader <{stage = "fragment"}> {
   %negated = r600.alu MOV(neg %z)
   r600.export(%x, %y, %negated)
 }
+
+// A branch goes with its last result.
+// CHECK-LABEL: "idle"
+// CHECK-NEXT: r600.export(0)
+r600.shader <{entryPoint = "idle"}> {
+  %x = r600.input() mask 1
+  %p = r600.alu PRED_SETGT(%x, 0) : (i32) -> none
+  %r = r600.if %p : i32 {
+    %texel = r600.fetch LD(%x) mask 1 resource 18
+    r600.yield %texel
+  } else {
+    r600.yield %x
+  }
+  r600.export(0)
+}
