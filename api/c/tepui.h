@@ -21,7 +21,7 @@ extern "C" {
 /* Keeps what serves many compiles: make one, and keep it. */
 typedef struct TepuiCompiler TepuiCompiler;
 typedef struct TepuiOptions TepuiOptions;
-/* An input. From its second compile on it is not read again, so specializing it is cheap. */
+/* An input. One that is compiled again is kept as it was read, so specializing it is cheap. */
 typedef struct TepuiSource TepuiSource;
 /* The shaders of a compile that succeeded, numbered from 0. */
 typedef struct TepuiResult TepuiResult;

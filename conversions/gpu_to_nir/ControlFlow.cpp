@@ -223,7 +223,7 @@ bool convertControlFlow(Converter &c, Operation *op) {
       .Case([&](arith::SelectOp select) { convertSelect(c, select); })
       .Case([&](ub::PoisonOp poison) {
         c.set(poison, llvm::map_to_vector(c.flatten(poison.getType()),
-                                          [&](Type type) { return c.b.undef(type); }));
+                                          [&](Type type) { return c.b.constant(type, 0); }));
       })
       .Default([&](Operation *) { isKnown = false; });
   return isKnown;
