@@ -8,7 +8,11 @@ def _clang_tidy_impl(target, ctx):
         return []
 
     # buildifier: disable=native-cc-info
-    context = target[CcInfo].compilation_context
+    contexts = [one[CcInfo].compilation_context for one in [target] + ctx.rule.attr.implementation_deps]
+
+    # buildifier: disable=native-cc-common
+    context = cc_common.merge_compilation_contexts(compilation_contexts = contexts)
+    defines = context.defines.to_list() + contexts[0].local_defines.to_list()
     _, flags = compile_flags(ctx)
     srcs = ctx.rule.files.srcs
     stamps = []
@@ -17,7 +21,7 @@ def _clang_tidy_impl(target, ctx):
         args = ctx.actions.args().add_all([stamp, ctx.file._tool, "--quiet"])
         args.add(ctx.file._config, format = "--config-file=%s").add_all([src, "--"]).add_all(flags)
         args.add("-include-pch", ctx.file._pch)
-        args.add_all(context.defines, format_each = "-D%s")
+        args.add_all(defines, format_each = "-D%s")
         args.add_all(context.includes, format_each = "-I%s")
         args.add_all(context.system_includes, before_each = "-isystem")
         ctx.actions.run_shell(

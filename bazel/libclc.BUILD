@@ -9,5 +9,5 @@ filegroup(
 
 filegroup(
     name = "copyright",
-    srcs = glob(["share/doc/libclc-15/copyright"]),
+    srcs = glob(["share/doc/libclc-*/copyright"]),
 )

@@ -26,7 +26,13 @@ config.suffixes += [".amber", ".cl", ".shader_test"]
 config.test_source_root = str(root / "test")
 config.test_exec_root = os.environ["TEST_TMPDIR"]
 
-folders = [root / "tools", root / "test/execution/checker", root / "test/execution/r600", llvm / "bin", khronos / "bin"]
+folders = [
+    root / "tools",
+    root / "test/execution/checker",
+    root / "test/execution/r600",
+    llvm / "bin",
+    khronos / "bin",
+]
 config.environment["PATH"] = os.pathsep.join([*map(str, folders), os.environ["PATH"]])
 config.substitutions.append(("%{root}", str(root)))
 config.substitutions.append(("%{llvm}", str(llvm)))

@@ -39,4 +39,12 @@ r600.shader <{stage = "fragment", chip = "barts", entryPoint = "é", arrays = 2}
   r600.rat STORE_TYPED(%r, _, _, _, %c) resource 1
   r600.control WAIT_ACK()
   r600.export(%texel#1, _, 0, 1.0) base 61
+  // CHECK: r600.stream MEM_RING(%{{.*}}, _, _, _) base 4
+  r600.stream MEM_RING(%r, _, _, _) base 4
+}
+
+nir.shader vertex "main" {
+  // CHECK: r600.driver "clipPlanes"[3] : f32
+  %w = r600.driver "clipPlanes"[3] : f32
+  nir.return
 }
