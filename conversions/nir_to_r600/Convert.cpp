@@ -334,10 +334,8 @@ private:
     bool isImage = isa<nir::ImageLoadOp, nir::ImageStoreOp, nir::ImageAtomicOp>(op);
     if (isa<nir::SubgroupOp, nir::ScanOp>(op))
       e.lacks("subgroup operations");
-    else if ((tex || isImage) && op->getNumResults() == 2)
-      e.lacks("sparse images");
     else if (tex && tex.getMinLod())
-      e.lacks("clamp of the level of detail in a sample");
+      e.lacks("clamp of the level of detail in a sample with gradients");
     else if (tex && tex.getOffset())
       e.lacks("texel offsets other than constants from -8 to 7, except in a gather");
     else if (isImage && cast<nir::ImageType>(op->getOperand(0).getType()).isMultisampled())

@@ -88,6 +88,7 @@ void populateLoweringPatterns(RewritePatternSet &patterns, Generation generation
   populateFlattenPatterns(patterns);
   populateLowerDescriptorsPatterns(patterns);
   populateVectorizeIoPatterns(patterns);
+  populateLowerImageFeaturesPatterns(patterns);
   populateLowerAtomicCountersPatterns(patterns);
   populateLowerTrigPatterns(patterns);
   populateLowerTexPatterns(patterns);

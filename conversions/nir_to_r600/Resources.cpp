@@ -67,7 +67,7 @@ Resources::Resources(Emitter &emitter, const Options &options) : emitter(emitter
   std::vector<Binding> &all = emitter.metadata.bindings;
   for (auto &[binding, var] : uses) {
     if (!binding.count)
-      emitter.lacks("descriptor arrays without a size");
+      emitter.isUnsupported("a descriptor array that has not been given a size is");
     if (all.empty() || getKey(all.back()) != getKey(binding))
       all.push_back(binding);
     all.back().count = std::max(all.back().count, binding.count);

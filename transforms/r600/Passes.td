@@ -117,6 +117,14 @@ def LowerUniforms : R600_Lowering<"r600-lower-uniforms"> {
   let summary = "Makes push constants of OpenGL's loose uniforms";
 }
 
+def LowerImageFeatures : R600_Lowering<"r600-lower-image-features"> {
+  let summary = "Lowers least levels of detail, sparse accesses, and descriptor arrays without a size";
+  let description = [{
+    A least level becomes a bias, and every texel is resident. An array without a size gets its share
+    of the slots that are left, up to 16.
+  }];
+}
+
 def ForwardInputs : R600_Lowering<"r600-forward-inputs"> {
   let summary = "Reads an array of inputs itself, and not a local copy of it";
 }

@@ -15,6 +15,7 @@ namespace tepui::r600 {
 #define GEN_PASS_DEF_LOWERATOMICCOUNTERS
 #define GEN_PASS_DEF_LOWERCLIPVERTEX
 #define GEN_PASS_DEF_LOWERGEOMETRY
+#define GEN_PASS_DEF_LOWERIMAGEFEATURES
 #define GEN_PASS_DEF_LOWERTESS
 #define GEN_PASS_DEF_LOWERUNIFORMS
 #define GEN_PASS_DEF_VECTORIZEIO
@@ -84,6 +85,16 @@ struct VectorizeIo : nir::PatternPass<impl::VectorizeIoBase<VectorizeIo>> {
 
 struct ForwardInputs : impl::ForwardInputsBase<ForwardInputs> {
   void runOnOperation() override { forwardInputs(getOperation()); }
+};
+
+struct LowerImageFeatures : nir::PatternPass<impl::LowerImageFeaturesBase<LowerImageFeatures>> {
+  void populate(RewritePatternSet &patterns) override {
+    populateLowerImageFeaturesPatterns(patterns);
+  }
+  void runOnOperation() override {
+    sizeDescriptorArrays(getOperation());
+    PatternPass::runOnOperation();
+  }
 };
 
 struct Link : impl::LinkBase<Link> {

@@ -50,12 +50,16 @@ LogicalResult describe(nir::ShaderOp shader, function_ref<LogicalResult(Metadata
 }
 
 LogicalResult prepareStage(nir::ShaderOp shader, const Options &options, bool isPlain) {
-  bool hasClipVertex = false, hasCounters = false, hasUniforms = false;
+  bool hasClipVertex = false, hasCounters = false, hasUniforms = false, hasOpenArrays = false;
   for (nir::VarOp var : shader.getOps<nir::VarOp>()) {
     hasClipVertex |= var.getBuiltin() == Builtin::ClipVertex;
     hasCounters |= var.getMode() == nir::Mode::AtomicCounter;
     hasUniforms |= var.getMode() == nir::Mode::Uniform;
+    hasOpenArrays |=
+        isa<nir::ArrayType>(var.getPointee()) && !nir::getNumElements(var.getPointee());
   }
+  if (hasOpenArrays)
+    sizeDescriptorArrays(shader);
   if (hasClipVertex)
     lowerClipVertex(shader, options);
   if (shader.getStage() < Stage::Compute)

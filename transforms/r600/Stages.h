@@ -46,7 +46,7 @@ Tessellation::Domain getDomain(nir::ShaderOp shader);
 /// The shaders are the stages of one pipeline, in order.
 mlir::LogicalResult linkStages(llvm::ArrayRef<nir::ShaderOp> shaders);
 
-/// Runs those of the next six that apply. It comes after inlining, and before variables are
+/// Runs those of the next seven that apply. It comes after inlining, and before variables are
 /// promoted.
 mlir::LogicalResult prepareStage(nir::ShaderOp shader, const Options &options, bool isPlain);
 void lowerClipVertex(nir::ShaderOp shader, const Options &options);
@@ -57,11 +57,13 @@ mlir::LogicalResult lowerEmits(nir::ShaderOp shader);
 /// Shaders that use the same counter of a buffer get the same one of the hardware.
 mlir::LogicalResult placeCounters(llvm::ArrayRef<nir::ShaderOp> shaders, uint32_t first);
 mlir::LogicalResult lowerLooseUniforms(nir::ShaderOp shader);
+void sizeDescriptorArrays(nir::ShaderOp shader);
 
 /// For the stages between the vertex and the fragment stage, while local arrays are left.
 void forwardInputs(nir::ShaderOp shader);
 
 void populateVectorizeIoPatterns(mlir::RewritePatternSet &patterns);
+void populateLowerImageFeaturesPatterns(mlir::RewritePatternSet &patterns);
 void populateLowerAtomicCountersPatterns(mlir::RewritePatternSet &patterns);
 
 /// Whether one of the next two applies. They come after `nir-lower-io` and the optimiser, which
