@@ -42,7 +42,8 @@ config.substitutions.append(
         " && ".join(f"tepui-run --strict --on {name} %s" for name in ["vulkan", "nir", "dxil"]),
     )
 )
-kernel_runs = ["nir", "dxil --containers %t", "dxil --unspecialized --containers %t", "r600"]
+kernel_runs = ["nir", "dxil --containers %t", "dxil --unspecialized --containers %t"]
+kernel_runs += ["r600", "r600 --chip cayman --unspecialized"]
 kernel_checks = [f"tepui-run --strict %s --on {run}" for run in kernel_runs]
 config.substitutions.append(
     ("%check-kernel", " && ".join(["rm -rf %t", *kernel_checks, "%validate %t/*.dxil"]))
