@@ -26,7 +26,13 @@ config.suffixes += [".amber", ".cl", ".shader_test"]
 config.test_source_root = str(root / "test")
 config.test_exec_root = os.environ["TEST_TMPDIR"]
 
-folders = [root / "tools", root / "test/execution/checker", root / "test/execution/r600", llvm / "bin", khronos / "bin"]
+folders = [
+    root / "tools",
+    root / "test/execution/checker",
+    root / "test/execution/r600",
+    llvm / "bin",
+    khronos / "bin",
+]
 config.environment["PATH"] = os.pathsep.join([*map(str, folders), os.environ["PATH"]])
 config.substitutions.append(("%{root}", str(root)))
 config.substitutions.append(("%{llvm}", str(llvm)))
@@ -36,7 +42,8 @@ config.substitutions.append(
         " && ".join(f"tepui-run --strict --on {name} %s" for name in ["vulkan", "nir", "dxil"]),
     )
 )
-kernel_runs = ["nir", "dxil --containers %t", "dxil --unspecialized --containers %t", "r600"]
+kernel_runs = ["nir", "dxil --containers %t", "dxil --unspecialized --containers %t"]
+kernel_runs += ["r600", "r600 --chip cayman --unspecialized"]
 kernel_checks = [f"tepui-run --strict %s --on {run}" for run in kernel_runs]
 config.substitutions.append(
     ("%check-kernel", " && ".join(["rm -rf %t", *kernel_checks, "%validate %t/*.dxil"]))
