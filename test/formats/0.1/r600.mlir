@@ -24,6 +24,11 @@ module {
     r600.rat STORE_TYPED(%6, _, _, _, %4) resource 1
     r600.control WAIT_ACK()
     r600.export(%5#1, _, 0, 1.0) base 61
+    r600.stream MEM_RING(%6, _, _, _) base 4
+  }
+  nir.shader vertex "main" {
+    %0 = r600.driver "clipPlanes"[3] : f32
+    nir.return
   }
 }
 
