@@ -108,10 +108,11 @@ static uint64_t addNoise(uint64_t bits, uint32_t seed, uint64_t range, bool mayB
   return !mayBeExact || bits % 256 > 1 ? bits + hash % (2 * range + 1) - range : bits;
 }
 
-/// A quotient may be a product with a reciprocal, so not even x / x need be 1.
+/// A quotient may be a product with a reciprocal, which is exact only for a power of two. So not
+/// even x / x need be 1.
 static bool isInexactQuotient(nir::Alu opcode, const uint64_t *operands, uint64_t result,
                               unsigned width) {
-  return opcode == nir::Alu::FDiv && width == 32 && operands[1] % 256 > 1 &&
+  return opcode == nir::Alu::FDiv && width == 32 && operands[1] % (1 << 23) &&
          std::isnormal(asFloat(result));
 }
 
