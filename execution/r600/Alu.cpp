@@ -161,8 +161,9 @@ static uint32_t findUnknownBits(AluOpcode opcode, const std::array<Channel, 3> &
   case AluOpcode::NOT_INT:
   case AluOpcode::XOR_INT:
     return any;
-  // Carries only go upward.
+  // A carry is known if the least and the greatest sum agree on it. All carries go upward.
   case AluOpcode::ADD_INT:
+    return any | changing;
   case AluOpcode::SUB_INT:
   case AluOpcode::MULLO_INT:
     return any | -any;
