@@ -41,6 +41,11 @@ public:
       messages += result.messages;
       succeeded = result.succeeded;
     }
+    // The objects of an OpenCL program share one output.
+    bool isShared = flags.outputs.size() == 1 && paths.size() > 1;
+    for (size_t i = 0; i < flags.outputs.size() && flags.link && !isShared && succeeded; ++i)
+      if (none_of(result.shaders, [&](const CompiledShader &shader) { return shader.source == i; }))
+        report(createStringError(paths[i] + ": error: it has no entry point; give only one -o"));
     for (size_t i = 0; i < paths.size(); ++i) {
       SmallVector<const CompiledShader *, 1> shaders;
       for (const CompiledShader &shader : result.shaders)
@@ -50,8 +55,12 @@ public:
         addRows(compiler, paths[i], shaders);
       if (flags.listing)
         addListings(paths[i], shaders);
-      write(outputs, paths[i], flags.outputs.empty() ? "" : flags.outputs[first + i], shaders);
+      if (!isShared)
+        write(outputs, paths[i], flags.outputs.empty() ? "" : flags.outputs[first + i], shaders);
     }
+    if (isShared)
+      write(outputs, join(paths, ", "), flags.outputs[0],
+            to_vector_of<const CompiledShader *>(make_pointer_range(result.shaders)));
   }
 
   bool succeeded = true;
@@ -152,8 +161,9 @@ private:
         if (shader->reflection)
           pipeline.push_back(*shader->reflection);
         reflections.push_back(shader->json);
+        const std::string &file = paths[shader->source];
         (*reflections.back().getAsObject())["file"] =
-            json::isUTF8(path) ? path.str() : json::fixUTF8(path);
+            json::isUTF8(file) ? file : json::fixUTF8(file);
       }
     }
   }

@@ -36,6 +36,8 @@ def _compile(ctx, sources, entry):
     """Declares one action, and gives its outputs."""
     toolchain = ctx.toolchains[_TOOLCHAIN_TYPE]
     stems = [_get_stem(ctx, source, entry) for source in sources]
+    if ctx.attr.link and "cl" in [source.extension for source in sources]:
+        stems = ["%s/%s%s" % (ctx.label.name, ctx.label.name, "." + entry if entry else "")]
     outputs = [ctx.actions.declare_file("%s.%s" % (stem, ctx.attr.target)) for stem in stems]
     args = ctx.actions.args().add_all(sources).add_all(outputs, before_each = "-o")
     args.add("--target", ctx.attr.target).add_all(ctx.attr.flags)

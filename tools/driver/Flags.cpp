@@ -95,7 +95,8 @@ Expected<Flags> Flags::parse(int argc, char **argv) {
   flags.options.reflect = !reflection.empty() || !rootSignature.empty();
   if (const std::string &chip = flags.options.chip; !chip.empty() && !r600::findChip(chip))
     return createStringError("there is no chip called '" + chip + "'");
-  if (!outputs.empty() && (inputs.size() != outputs.size() || !directory.empty()))
+  bool isOneEach = outputs.size() == inputs.size() || (link && outputs.size() == 1);
+  if (!outputs.empty() && (!isOneEach || !directory.empty()))
     return createStringError("give one -o for each input, or --out-dir");
   if (flags.options.target != Target::Dxil && !rootSignature.empty())
     return createStringError("--root-signature needs --target dxil");

@@ -66,10 +66,12 @@ std::vector<Form> getForms(Builder b, Alu opcode) {
             info.args[0].count == '*')
           add(from, to, count);
 
-  // No front end does arithmetic on booleans, or converts to them.
-  bool takesBooleans = llvm::is_contained({Alu::IEq, Alu::INe, Alu::INot, Alu::IAnd, Alu::IOr,
-                                           Alu::IXor, Alu::Select, Alu::U2U, Alu::U2F},
-                                          opcode);
+  // No front end converts to booleans, or needs more arithmetic on them than this.
+  bool takesBooleans = llvm::is_contained(
+      {Alu::IEq,  Alu::INe,  Alu::INot, Alu::IAnd, Alu::IOr,  Alu::IXor, Alu::Select,
+       Alu::U2U,  Alu::U2F,  Alu::IAdd, Alu::ISub, Alu::IMul, Alu::IMin, Alu::IMax,
+       Alu::UMin, Alu::UMax, Alu::INeg, Alu::IAbs, Alu::IShl, Alu::IShr, Alu::UShr},
+      opcode);
   // Kernels get these on doubles from their library, and shaders do not have them.
   bool isTranscendental = (opcode >= Alu::FExp2 && opcode <= Alu::FTanh) || opcode == Alu::FPow ||
                           opcode == Alu::FAtan2;
