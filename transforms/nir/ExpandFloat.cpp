@@ -90,12 +90,18 @@ Value fatan2(Builder &b, Value y, Value x) {
 
 /// e to the power `sign * x`, halved before it can overflow.
 Value halfExp(Builder &b, Value x, int sign) { return b.fexp2(b.fmad(x, sign * log2e, -1)); }
-Value fsinh(Builder &b, Value x) { return b.fsub(halfExp(b, x, 1), halfExp(b, x, -1)); }
+/// Near zero, a difference of exponentials has lost more digits than `x` itself is off by.
+Value keepSmall(Builder &b, Value x, Value difference) {
+  return getWidth(x) == 64 ? difference : b.select(b.flt(b.fabs(x), 0x1p-7), x, difference);
+}
+Value fsinh(Builder &b, Value x) {
+  return keepSmall(b, x, b.fsub(halfExp(b, x, 1), halfExp(b, x, -1)));
+}
 Value fcosh(Builder &b, Value x) { return b.fadd(halfExp(b, x, 1), halfExp(b, x, -1)); }
 
 // tanh(x) -> 1 - 2 / (exp(2 * x) + 1), which is right even where exp overflows
 Value ftanh(Builder &b, Value x) {
-  return b.fmad(b.frcp(b.fadd(b.fexp2(b.fmul(x, 2 * log2e)), 1)), -2, 1);
+  return keepSmall(b, x, b.fmad(b.frcp(b.fadd(b.fexp2(b.fmul(x, 2 * log2e)), 1)), -2, 1));
 }
 
 // ldexp(x, n) -> x * 2^n3 * 2^n2 * 2^n1, where n1 + n2 + n3 = n
