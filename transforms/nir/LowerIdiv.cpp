@@ -56,8 +56,10 @@ Value imodByConstant(Builder &b, Value x, Value y) {
   APInt divisor = getDivisor(y);
   if (!divisor.isNegative() && divisor.isPowerOf2())
     return umodByConstant(b, x, y);
-  Value rest = iremByConstant(b, x, y);
-  return b.select(divisor.isNegative() ? b.ilt(0, rest) : b.ilt(rest, 0), b.iadd(rest, y), rest);
+  // Neither candidate waits for the other.
+  Value product = b.imul(idivByConstant(b, x, y), y), rest = b.isub(x, product);
+  return b.select(divisor.isNegative() ? b.ilt(0, rest) : b.ilt(rest, 0),
+                  b.isub(b.iadd(x, y), product), rest);
 }
 
 constexpr Expansion kByConstants[] = {

@@ -111,8 +111,36 @@ bool Webs::fitsRegister(ArrayRef<Id> bundle) const {
   return bundle.size() <= 4;
 }
 
+/// Puts all the sources into one register, each in its own channel, if that needs no copy.
+bool Webs::bundleInPlace(ArrayRef<Arg> args) {
+  Bundle all;
+  SmallVector<std::pair<Id, uint8_t>, 4> before;
+  bool fits = true;
+  for (auto [i, arg] : llvm::enumerate(args)) {
+    if (!arg.value)
+      continue;
+    Id web = getWeb(getId(arg.value));
+    if (!llvm::is_contained(all, web)) {
+      Bundle own = getBundle(web);
+      fits &= !isPinned(all) || !isPinned(own);
+      all.append(own);
+    }
+    before.push_back({web, webs[web].channels});
+    webs[web].channels &= 1 << i;
+  }
+  if (fits && fitsRegister(all)) {
+    link(all);
+    return true;
+  }
+  for (auto [web, channels] : llvm::reverse(before))
+    webs[web].channels = channels;
+  return false;
+}
+
 /// Keeps each source whose bundle fits beside the others, even if all the rest need copies.
 void Webs::bundle(Operation *op, MutableArrayRef<Arg> args, bool keepsChannels) {
+  if (keepsChannels && bundleInPlace(args))
+    return;
   auto getWebOf = [&](const Arg &arg) { return getWeb(getId(arg.value)); };
   Bundle kept;
   unsigned taken = 0;

@@ -78,6 +78,7 @@ private:
   bool tryJoin(Id a, Id b);
   void coalesceMerges();
   void bundleSources(mlir::Operation *op);
+  bool bundleInPlace(llvm::ArrayRef<Arg> args);
   void bundle(mlir::Operation *op, llvm::MutableArrayRef<Arg> args, bool keepsChannels);
 
   /// What the constructor finds and inserts before values are numbered.
