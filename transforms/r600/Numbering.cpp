@@ -24,6 +24,8 @@ static bool isOdd(Operation *like, const Instruction &instruction) {
 static uint64_t hash(Operation *like, const Instruction &instruction, ValueRange operands) {
   uint64_t sum = instruction.opcode | instruction.mask << 12 | instruction.resource << 16 |
                  uint64_t(instruction.base + 16 * instruction.u + 256 * instruction.v) << 32;
+  // The low bits are dropped below. Were opcodes to collide there, addresses would decide the code.
+  sum *= 0xff51afd7ed558ccd;
   bool swaps = commutes(like, instruction), ignoresSigns = isOdd(like, instruction), sign = false;
   unsigned operand = 0, place = 0;
   for (Source source : instruction.getSources().take_front(4)) {

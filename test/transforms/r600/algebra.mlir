@@ -231,3 +231,31 @@ r600.shader <{entryPoint = "selects"}> {
   %masked = r600.alu MUL_IEEE(%v#1, %opposite)
   r600.export(%product, %whole, %masked)
 }
+
+// Neighbouring opcodes do not take each other's place in the table, wherever their sources lie.
+// CHECK-LABEL: "neighbours"
+// CHECK-COUNT-8: r600.alu M{{IN|AX}}_DX10
+// CHECK-NOT: r600.alu
+r600.shader <{entryPoint = "neighbours"}> {
+  %v:4 = r600.input() mask 15
+  %mina0 = r600.alu MIN_DX10(%v#0, 2.0)
+  %maxa0 = r600.alu MAX_DX10(%v#0, 2.0)
+  %mina1 = r600.alu MIN_DX10(%v#1, 2.0)
+  %maxa1 = r600.alu MAX_DX10(%v#1, 2.0)
+  %mina2 = r600.alu MIN_DX10(%v#2, 2.0)
+  %maxa2 = r600.alu MAX_DX10(%v#2, 2.0)
+  %mina3 = r600.alu MIN_DX10(%v#3, 2.0)
+  %maxa3 = r600.alu MAX_DX10(%v#3, 2.0)
+  r600.export(%mina0, %mina1, %mina2, %mina3)
+  r600.export(%maxa0, %maxa1, %maxa2, %maxa3)
+  %minb0 = r600.alu MIN_DX10(%v#0, 2.0)
+  %maxb0 = r600.alu MAX_DX10(%v#0, 2.0)
+  %minb1 = r600.alu MIN_DX10(%v#1, 2.0)
+  %maxb1 = r600.alu MAX_DX10(%v#1, 2.0)
+  %minb2 = r600.alu MIN_DX10(%v#2, 2.0)
+  %maxb2 = r600.alu MAX_DX10(%v#2, 2.0)
+  %minb3 = r600.alu MIN_DX10(%v#3, 2.0)
+  %maxb3 = r600.alu MAX_DX10(%v#3, 2.0)
+  r600.export(%minb0, %minb1, %minb2, %minb3)
+  r600.export(%maxb0, %maxb1, %maxb2, %maxb3)
+}
