@@ -67,6 +67,8 @@ int main(int argc, char **argv) {
   cl::list<std::string> files(cl::Positional, cl::OneOrMore);
   cl::opt<std::string> target("target", cl::init("dxil"));
   cl::opt<unsigned> repeat("repeat", cl::init(1)), jobs("j", cl::Prefix, cl::Hidden);
+  // LLVM has a --stats of its own.
+  cl::getRegisteredOptions().lookup("stats")->removeArgument();
   cl::opt<bool> stats("stats", cl::desc("Time each file"));
   cl::opt<unsigned> compiles("compiles", cl::desc("Print the peak memory over so many compiles"));
   cl::ParseCommandLineOptions(argc, argv);
