@@ -10,10 +10,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tepui"
-KHRONOS = Path(
-    os.environ.get("TEPUI_KHRONOS") or Path(os.environ.get("TEPUI_CACHE") or _CACHE) / "khronos"
-)
+_USER_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+CACHE = Path(os.environ.get("TEPUI_CACHE") or _USER_CACHE / "tepui")
+KHRONOS = Path(os.environ.get("TEPUI_KHRONOS") or CACHE / "khronos")
 TARGETS = ("dxil", "r600")
 
 Command = Sequence[str | Path]
