@@ -14,14 +14,10 @@ Wave::Wave(Shader &shader)
 }
 
 void Wave::start(llvm::MutableArrayRef<Invocation> lanes) {
-  invocations = lanes;
-  active = firstLanes(lanes.size());
-  helpers = getHelpers(lanes);
+  startAt(lanes, shader.code.blocks.size(), shader.firstBlock);
   privateMemory.clear();
   for (size_t lane = 0; lane < lanes.size(); ++lane)
     llvm::append_range(privateMemory, shader.code.memory[Object::Private]);
-  schedule.start(shader.code.blocks.size(), shader.firstBlock);
-  position = steps = 0;
 }
 
 uint8_t *Wave::locate(uint64_t pointer, unsigned bytes, unsigned lane) {
@@ -40,51 +36,26 @@ uint8_t *Wave::locate(uint64_t pointer, unsigned bytes, unsigned lane) {
                                           : code.memory[object.space])[offset];
 }
 
-void Wave::follow(const Edge &edge, LaneMask lanes) {
-  schedule.add(edge.target, lanes);
+void Wave::copy(const Edge &edge, unsigned lane) {
   // Phis read all their operands before any is written.
   llvm::SmallVector<uint64_t, 32> values;
-  for (unsigned lane : Lanes(edge.copies.empty() ? 0 : lanes)) {
-    values.clear();
-    for (auto [to, from] : edge.copies)
-      values.push_back(registers[from + lane]);
-    for (size_t i = 0; i < values.size(); ++i)
-      registers[edge.copies[i].first + lane] = values[i];
-  }
+  for (auto [to, from] : edge.copies)
+    values.push_back(registers[from + lane]);
+  for (size_t i = 0; i < values.size(); ++i)
+    registers[edge.copies[i].first + lane] = values[i];
 }
 
-void Wave::branch(const Block &block) {
+bool Wave::leave(const Block &block) {
+  if (steps > shader.stepLimit)
+    shader.failure = kStepLimitReason;
+  if (!shader.failure.empty())
+    return false;
+  shader.instructionsRun += block.length;
   if (block.isUnreachable && active)
     shader.noteUndefined("control reached 'unreachable'");
-  for (const auto &[value, edge] : block.cases) {
-    LaneMask taken = 0;
-    for (unsigned lane : Lanes(active))
-      taken |= LaneMask(registers[block.selector + lane] == value) << lane;
-    follow(edge, taken);
-    active &= ~taken;
-  }
-  if (block.otherwise)
-    follow(*block.otherwise, active);
+  return true;
 }
 
-WaveStatus Wave::resume() {
-  do {
-    const Block &block = shader.code.blocks[schedule.current()];
-    shader.blocksRun.set(schedule.current());
-    while (position < block.instructions.size()) {
-      const Instruction &instruction = block.instructions[position++];
-      instruction.run(*this, instruction);
-      if (std::exchange(atBarrier, false))
-        return WaveStatus::AtBarrier;
-    }
-    if ((steps += std::exchange(position, 0) + 1) > shader.stepLimit)
-      shader.failure = kStepLimitReason;
-    if (!shader.failure.empty())
-      return WaveStatus::Failed;
-    shader.instructionsRun += block.length;
-    branch(block);
-  } while ((active = schedule.next()));
-  return WaveStatus::Done;
-}
+WaveStatus Wave::resume() { return runBlocks(shader.code.blocks, shader.blocksRun); }
 
 } // namespace tepui::execution::dxil

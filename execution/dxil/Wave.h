@@ -76,7 +76,7 @@ struct Shader {
   std::string failure;
 };
 
-struct Wave {
+struct Wave : BlockWave<Wave> {
   explicit Wave(Shader &shader);
   void start(llvm::MutableArrayRef<Invocation> lanes);
   WaveStatus resume();
@@ -104,20 +104,18 @@ struct Wave {
 
   Shader &shader;
   const unsigned size;
-  llvm::MutableArrayRef<Invocation> invocations;
-  LaneMask active = 0;
-  LaneMask helpers = 0;
-  bool atBarrier = false;
   std::vector<uint64_t> registers;
 
 private:
-  void follow(const Edge &edge, LaneMask lanes);
-  void branch(const Block &block);
+  friend BlockWave;
+  void execute(const Instruction &next) { next.run(*this, next); }
+  uint64_t select(const Block &block, unsigned lane) const {
+    return registers[block.selector + lane];
+  }
+  void copy(const Edge &edge, unsigned lane);
+  bool leave(const Block &block);
 
   Bytes privateMemory;
-  Schedule schedule;
-  uint32_t position = 0;
-  uint64_t steps = 0;
 };
 
 } // namespace tepui::execution::dxil

@@ -13,14 +13,11 @@ Wave::Wave(Machine &machine)
 }
 
 void Wave::start(llvm::MutableArrayRef<Invocation> lanes) {
-  invocations = lanes;
+  startAt(lanes, machine.code.blocks.size(), machine.code.entryBlock);
   if (!machine.firstToRun)
     machine.firstToRun = lanes.data();
-  active = firstLanes(lanes.size());
-  helpers = getHelpers(lanes);
   privateMemory.reset(lanes.size() * machine.code.privateBytes, 0);
-  schedule.start(machine.code.blocks.size(), machine.code.entryBlock);
-  position = groupBarriers = waveBarriers = steps = 0;
+  groupBarriers = waveBarriers = 0;
 }
 
 llvm::SmallVector<uint8_t, kMaxWaveSize> Wave::getWriters() const {
@@ -50,7 +47,8 @@ void Wave::taintResult(unsigned lane, Cause cause) {
     taint(to.cause(lane, i), cause);
 }
 
-void Wave::step() {
+void Wave::execute(const Instruction &next) {
+  instruction = &next;
   for (unsigned lane :
        Lanes(isTainted && instruction->taint != Instruction::Handled ? active : 0)) {
     Cause cause = Cause::None;
@@ -65,51 +63,23 @@ void Wave::step() {
   instruction->run(*this, instruction->op);
 }
 
-void Wave::follow(const Edge &edge, LaneMask lanes) {
-  schedule.add(edge.target, lanes);
+uint64_t Wave::select(const Block &block, unsigned lane) {
+  Cell selector = getCells(block.selector).get(lane);
+  report(lane, selector.cause);
+  return selector.bits;
+}
+
+void Wave::copy(const Edge &edge, unsigned lane) {
   llvm::SmallVector<Cell, 32> values;
-  for (unsigned lane : Lanes(edge.copies.empty() ? 0 : lanes)) {
-    values.clear();
-    for (auto [to, from] : edge.copies)
-      for (unsigned i = 0; i < from.shape.count; ++i)
-        values.push_back(getCells(from).get(lane, i));
-    const Cell *next = values.data();
-    for (auto [to, from] : edge.copies)
-      for (unsigned i = 0; i < to.shape.count; ++i)
-        getCells(to).put(lane, i, *next++);
-  }
+  for (auto [to, from] : edge.copies)
+    for (unsigned i = 0; i < from.shape.count; ++i)
+      values.push_back(getCells(from).get(lane, i));
+  const Cell *next = values.data();
+  for (auto [to, from] : edge.copies)
+    for (unsigned i = 0; i < to.shape.count; ++i)
+      getCells(to).put(lane, i, *next++);
 }
 
-void Wave::branch(const Block &block) {
-  for (const auto &[value, edge] : block.cases) {
-    Cells selector = getCells(block.selector);
-    LaneMask taken = 0;
-    for (unsigned lane : Lanes(active)) {
-      report(lane, selector.cause(lane));
-      taken |= LaneMask(selector(lane) == value) << lane;
-    }
-    follow(edge, taken);
-    active &= ~taken;
-  }
-  if (block.otherwise)
-    follow(*block.otherwise, active);
-}
-
-WaveStatus Wave::resume() {
-  do {
-    const Block &block = machine.code.blocks[schedule.current()];
-    machine.blocksRun.set(schedule.current());
-    while (position < block.instructions.size()) {
-      instruction = &block.instructions[position++];
-      step();
-      if (std::exchange(atBarrier, false))
-        return WaveStatus::AtBarrier;
-    }
-    if ((steps += std::exchange(position, 0) + 1) > machine.stepLimit)
-      return WaveStatus::Failed;
-    branch(block);
-  } while ((active = schedule.next()));
-  return WaveStatus::Done;
-}
+WaveStatus Wave::resume() { return runBlocks(machine.code.blocks, machine.blocksRun); }
 
 } // namespace tepui::execution::machine

@@ -107,7 +107,7 @@ struct Machine {
   Cause undefined = Cause::None;
 };
 
-struct Wave {
+struct Wave : BlockWave<Wave> {
   explicit Wave(Machine &machine);
   void start(llvm::MutableArrayRef<Invocation> lanes);
   WaveStatus resume();
@@ -144,27 +144,22 @@ struct Wave {
   Moment now(unsigned lane) const;
 
   Machine &machine;
-  llvm::MutableArrayRef<Invocation> invocations;
-  LaneMask active = 0;
-  LaneMask helpers = 0;
-  bool atBarrier = false;
   uint32_t groupBarriers = 0;
   uint32_t waveBarriers = 0;
   Storage privateMemory;
 
 private:
-  void step();
-  void follow(const Edge &edge, LaneMask lanes);
-  void branch(const Block &block);
+  friend BlockWave;
+  void execute(const Instruction &next);
+  uint64_t select(const Block &block, unsigned lane);
+  void copy(const Edge &edge, unsigned lane);
+  bool leave(const Block &block) const { return steps <= machine.stepLimit; }
 
   std::vector<uint64_t> bits;
   std::vector<Cause> causes;
   /// Until a value is undefined, nothing needs to spread.
   bool isTainted = false;
-  Schedule schedule;
   const Instruction *instruction = nullptr;
-  uint32_t position = 0;
-  uint64_t steps = 0;
 };
 
 /// Picks, for the first of `Ops` that `op` is, the overload `Runner::run(Wave &, Op)`.

@@ -55,6 +55,71 @@ inline LaneMask getHelpers(llvm::ArrayRef<Invocation> lanes) {
 /// Why a wave stopped.
 enum class WaveStatus : uint8_t { Done, AtBarrier, Failed };
 
+/// A wave that runs decoded blocks. `Derived` has `execute(instruction)`, `select(block, lane)` for
+/// the value that a branch goes by, `copy(edge, lane)`, and `leave(block)`, which may fail the
+/// wave.
+template <typename Derived>
+class BlockWave {
+public:
+  llvm::MutableArrayRef<Invocation> invocations;
+  LaneMask active = 0;
+  LaneMask helpers = 0;
+  bool atBarrier = false;
+
+protected:
+  void startAt(llvm::MutableArrayRef<Invocation> lanes, uint32_t blocks, uint32_t first) {
+    invocations = lanes;
+    active = firstLanes(lanes.size());
+    helpers = getHelpers(lanes);
+    schedule.start(blocks, first);
+    position = steps = 0;
+  }
+
+  template <typename Block>
+  WaveStatus runBlocks(const std::vector<Block> &blocks, llvm::BitVector &blocksRun) {
+    do {
+      const Block &block = blocks[schedule.current()];
+      blocksRun.set(schedule.current());
+      while (position < block.instructions.size()) {
+        self().execute(block.instructions[position++]);
+        if (std::exchange(atBarrier, false))
+          return WaveStatus::AtBarrier;
+      }
+      steps += std::exchange(position, 0) + 1;
+      if (!self().leave(block))
+        return WaveStatus::Failed;
+      branch(block);
+    } while ((active = schedule.next()));
+    return WaveStatus::Done;
+  }
+
+  uint64_t steps = 0;
+
+private:
+  Derived &self() { return static_cast<Derived &>(*this); }
+
+  template <typename Block>
+  void branch(const Block &block) {
+    auto follow = [&](const auto &edge, LaneMask lanes) {
+      schedule.add(edge.target, lanes);
+      for (unsigned lane : Lanes(edge.copies.empty() ? 0 : lanes))
+        self().copy(edge, lane);
+    };
+    for (const auto &[value, edge] : block.cases) {
+      LaneMask taken = 0;
+      for (unsigned lane : Lanes(active))
+        taken |= LaneMask(self().select(block, lane) == value) << lane;
+      follow(edge, taken);
+      active &= ~taken;
+    }
+    if (block.otherwise)
+      follow(*block.otherwise, active);
+  }
+
+  Schedule schedule;
+  uint32_t position = 0;
+};
+
 /// Runs the waves of a group in turn, each up to its next barrier, until all are done or one fails.
 ///
 /// A `Wave` is made from `shader`, and has `start(invocations)` and `resume()`. One of `waves` is
