@@ -38,7 +38,8 @@ static void eraseNestedOps(Operation &op) {
 }
 
 Session::Session(const Components &components)
-    : context(MLIRContext::Threading::DISABLED), components(components) {
+    : context(MLIRContext::Threading::DISABLED), components(components),
+      kernelLowering(std::make_unique<opencl::KernelLowering>()) {
   context.loadDialect<nir::NirDialect>();
   context.printOpOnDiagnostic(false);
   context.getDiagEngine().registerHandler([this](Diagnostic &diagnostic) {
@@ -97,8 +98,6 @@ LogicalResult Session::lowerKernels(ModuleOp module, ArrayRef<CompiledShader *> 
         emitWarning(shader.getLoc(), "a local size is only for kernels, and is ignored");
       continue;
     }
-    if (!kernelLowering)
-      kernelLowering = std::make_unique<opencl::KernelLowering>();
     opencl::setLaunch(module, options->launch);
     compiled->kernel =
         kernelLowering->run(shader, options->target == Target::R600 ? opencl::MemoryModel::Pool
@@ -139,14 +138,13 @@ std::vector<opencl::Metadata> Session::describe(StringRef bytes) {
   std::vector<opencl::Metadata> signatures;
   Location loc = UnknownLoc::get(&context);
   std::optional<spirv::Binary> binary = spirv::Binary::parse(bytes, loc);
-  opencl::KernelLowering lowering;
   for (const spirv::EntryPoint &entry :
        binary ? ArrayRef(binary->entryPoints) : ArrayRef<spirv::EntryPoint>()) {
     OwningOpRef<ModuleOp> module = ModuleOp::create(loc);
     if (failed(spirv::importSignature(*binary, entry, *module)))
       break;
     std::optional<opencl::Metadata> signature =
-        lowering.run(*module->getOps<nir::ShaderOp>().begin(), opencl::MemoryModel::Buffers);
+        kernelLowering->run(*module->getOps<nir::ShaderOp>().begin(), opencl::MemoryModel::Buffers);
     if (!signature)
       break;
     signatures.push_back(std::move(*signature));

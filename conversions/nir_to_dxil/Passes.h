@@ -24,7 +24,8 @@ bool isNativeArithmetic(nir::Alu opcode);
 std::vector<Resource> listResources(nir::ShaderOp shader);
 
 /// Adds the passes that take the imported shaders of a module to DXIL. With `link`, they are the
-/// stages of one pipeline, in order.
+/// stages of one pipeline, in order. A kernel needs `cl-lower` first, which also gives its
+/// metadata.
 void buildNirToDxilPipeline(mlir::OpPassManager &manager, bool link = false);
 
 /// Registers the passes of this folder and of transforms/dxil, and `nir-to-dxil-pipeline`.

@@ -3,6 +3,7 @@
 #include "tepui/conversions/nir_to_dxil/Passes.h"
 #include "tepui/conversions/nir_to_dxil/Steps.h"
 #include "tepui/transforms/cl/Lowering.h"
+#include "tepui/transforms/cl/Passes.h"
 #include "tepui/transforms/dxil/Passes.h"
 #include "tepui/transforms/nir/Lowerings.h"
 #include "tepui/transforms/nir/PatternPass.h"
@@ -118,9 +119,6 @@ struct SimplifyForDxil : impl::SimplifyForDxilBase<SimplifyForDxil> {
 
   void runOnOperation() override {
     nir::ShaderOp shader = getOperation();
-    if (shader.getStage() == nir::Stage::Kernel &&
-        failed(kernels.run(shader, opencl::MemoryModel::Buffers)))
-      return signalPassFailure();
     if (failed(nir::specialize(shader)) || failed(nir::inlineCalls(shader)))
       return signalPassFailure();
     auto next = dyn_cast_if_present<nir::ShaderOp>(link ? shader->getNextNode() : nullptr);
@@ -135,7 +133,6 @@ struct SimplifyForDxil : impl::SimplifyForDxilBase<SimplifyForDxil> {
   }
 
   nir::LazyPatterns simplify{nir::populateSimplifyPatterns};
-  opencl::KernelLowering kernels;
 };
 
 struct LinkForDxil : impl::LinkForDxilBase<LinkForDxil> {
@@ -231,6 +228,7 @@ void registerDxilPasses() {
   PassPipelineRegistration<PipelineOptions>(
       "nir-to-dxil-pipeline", "Takes imported shaders to the dxil dialect",
       [](OpPassManager &manager, const PipelineOptions &options) {
+        manager.addNestedPass<nir::ShaderOp>(opencl::createLowerKernel());
         buildNirToDxilPipeline(manager, options.link);
       });
 }

@@ -11,12 +11,10 @@ namespace tepui::r600 {
 const Chip *getTarget(nir::ShaderOp shader) {
   StringRef name = getChipName(shader);
   const Chip *chip = findChip(name);
-  nir::Stage stage = shader.getStage();
   if (!chip)
     emitError(shader.getLoc(), "there is no chip called '") << name << "'";
-  else if (stage == nir::Stage::Kernel)
-    emitError(shader.getLoc(), "the ")
-        << stringifyEnum(stage) << " stage is not supported for " << chip->name;
+  else if (shader.getStage() == nir::Stage::Kernel)
+    emitError(shader.getLoc(), "a kernel needs cl-lower{pool} first");
   else
     return chip;
   return nullptr;

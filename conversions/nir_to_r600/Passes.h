@@ -8,7 +8,8 @@
 
 namespace tepui::r600 {
 
-/// Adds the passes that take the imported shaders of a module to allocated machine code.
+/// Adds the passes that take the imported shaders of a module to allocated machine code. A kernel
+/// needs `cl-lower{pool}` first, which also gives its metadata.
 void buildNirToR600Pipeline(mlir::OpPassManager &manager, bool optimize = true, bool link = false);
 
 /// Registers the passes of this folder and of transforms/r600, and `nir-to-r600-pipeline`.

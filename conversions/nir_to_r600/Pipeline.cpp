@@ -3,6 +3,7 @@
 #include "tepui/conversions/nir_to_r600/Converter.h"
 #include "tepui/conversions/nir_to_r600/Passes.h"
 #include "tepui/transforms/cl/Lowering.h"
+#include "tepui/transforms/cl/Passes.h"
 #include "tepui/transforms/nir/ControlFlow.h"
 #include "tepui/transforms/nir/Driver.h"
 #include "tepui/transforms/nir/Lowerings.h"
@@ -141,9 +142,6 @@ void leaveAfterDiscard(nir::DiscardOp discard) {
 struct LowerForR600 : impl::LowerForR600Base<LowerForR600> {
   void runOnOperation() override {
     nir::ShaderOp shader = getOperation();
-    if (shader.getStage() == nir::Stage::Kernel &&
-        failed(kernels.run(shader, opencl::MemoryModel::Pool)))
-      return signalPassFailure();
     const Chip *chip = getTarget(shader);
     if (!chip || failed(nir::specialize(shader)) || failed(nir::inlineCalls(shader)))
       return signalPassFailure();
@@ -211,7 +209,6 @@ struct LowerForR600 : impl::LowerForR600Base<LowerForR600> {
     return true;
   }
 
-  opencl::KernelLowering kernels;
   nir::LazyPatterns simplify{nir::populateSimplifyPatterns};
   nir::LazyPatterns select{[](RewritePatternSet &patterns) {
     nir::populateLowerIndirectDerefsPatterns(patterns, {Mode::Function, Mode::Private},
@@ -258,6 +255,7 @@ void registerR600Passes() {
   PassPipelineRegistration<PipelineOptions>(
       "nir-to-r600-pipeline", "Takes imported shaders to allocated code in the r600 dialect",
       [](OpPassManager &manager, const PipelineOptions &options) {
+        manager.addNestedPass<nir::ShaderOp>(opencl::createLowerKernel({/*pool=*/true}));
         buildNirToR600Pipeline(manager, options.optimize, options.link);
       });
 }

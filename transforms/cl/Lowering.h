@@ -32,8 +32,7 @@ struct PatternTables {
 /// Serves the kernels of one context. It builds its tables for the first, so shaders never pay.
 class KernelLowering {
 public:
-  /// Leaves a compute shader, which both targets' pipelines take. They call
-  /// this themselves for a kernel; call it first to get the metadata.
+  /// Leaves a compute shader, which both targets' pipelines take.
   mlir::FailureOr<Metadata> run(nir::ShaderOp kernel, MemoryModel memory);
 
 private:

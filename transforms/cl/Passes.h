@@ -1,4 +1,4 @@
-// The passes that turn an OpenCL kernel into a compute shader. Pipelines use Lowering.h instead.
+// The passes that turn an OpenCL kernel into a compute shader.
 
 #ifndef TEPUI_TRANSFORMS_CL_PASSES_H
 #define TEPUI_TRANSFORMS_CL_PASSES_H
