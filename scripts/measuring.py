@@ -1,4 +1,4 @@
-"""What the benchmarks share: where the tools are, and how one run is measured."""
+"""What the scripts share: where the tools are, and how one run is measured."""
 
 import argparse
 import csv
@@ -10,9 +10,12 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+BIN = ROOT / "bazel-bin"
+# The defaults are those of scripts/environment.
 _USER_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 CACHE = Path(os.environ.get("TEPUI_CACHE") or _USER_CACHE / "tepui")
 KHRONOS = Path(os.environ.get("TEPUI_KHRONOS") or CACHE / "khronos")
+LLVM = Path(os.environ.get("TEPUI_LLVM") or "/usr/lib/llvm-22")
 TARGETS = ("dxil", "r600")
 
 Command = Sequence[str | Path]
@@ -23,7 +26,7 @@ def make_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         description=description, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--tepuic", type=Path, default=ROOT / "bazel-bin/tools/tepuic")
+    parser.add_argument("--tepuic", type=Path, default=BIN / "tools/tepuic")
     return parser
 
 

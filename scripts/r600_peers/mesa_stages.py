@@ -3,9 +3,9 @@
 import re
 import struct
 from collections import Counter
-from typing import Any
 
-Fields = dict[str, Any]
+from .running import Fields
+
 DOMAINS = {1: "isolines", 4: "triangles", 7: "quads"}
 PRIMITIVES = {"POINTS": "points", "LINE_STRIP": "lineStrip", "TRIANGLE_STRIP": "triangleStrip"}
 POSITION, POINT_SIZE, LOCATION_0, PATCH_LOCATION_0 = 1, 13, 33, 65
