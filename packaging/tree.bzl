@@ -3,12 +3,15 @@
 load("@llvm//:prefix.bzl", "PREFIX")
 load("//bazel:version.bzl", "VERSION")
 
-# Programs look for libraries beside themselves, wherever the tree is put.
+# Programs look for libraries beside themselves, wherever the tree is put. The sources are not
+# installed, so a link from the manual to one of them becomes its text.
 _SCRIPT = """set -eu
 tree=$(mktemp -d)/tepui-{version}
 trap 'rm -r "${{tree%/*}}"' EXIT
 copy() {{ install -D -m 644 "$1" "$tree/$2"; }}
-copy_text() {{ copy "$@" && sed -i s/@VERSION@/{version}/ "$tree/$2"; }}
+copy_text() {{
+  copy "$@" && sed -Ei 's/@VERSION@/{version}/; s,\\[([^][]*)]\\(\\.\\./[a-z]+/[^)]*\\),\\1,g' "$tree/$2"
+}}
 copy_code() {{
   install -D "$1" "$tree/$2" && {llvm}/llvm-strip "$tree/$2"
   [ -z "$(patchelf --print-rpath "$tree/$2")" ] || patchelf --set-rpath "$3" "$tree/$2"

@@ -1,5 +1,5 @@
 // check-passes: runs nir before and after each pass of a pipeline, and compares the results. If the
-// pipeline ends in DXIL or R600 code, that runs too. docs/interpreters.md shows how to use it.
+// pipeline ends in DXIL or R600 code, that runs too. docs/testing.md shows how to use it.
 
 #include "tepui/api/Registration.h"
 #include "tepui/execution/generator/Generator.h"
