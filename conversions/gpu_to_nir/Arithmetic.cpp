@@ -1,6 +1,7 @@
 // The arith, index and math dialects, and affine maps: constants, and a formula for each op.
 
 #include "tepui/conversions/gpu_to_nir/Converter.h"
+#include "tepui/transforms/nir/Expansion.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Index/IR/IndexAttrs.h"
@@ -16,12 +17,11 @@ namespace tepui::gpu_to_nir {
 
 using nir::Builder;
 
-static Value getBits(Builder &b, Value x) { return b.as(b.getInt(nir::getWidth(x.getType())), x); }
 static uint64_t getSignBit(Value x) { return uint64_t(1) << (nir::getWidth(x.getType()) - 1); }
 
 static Value copySign(Builder &b, Value x, Value sign) {
-  return b.as(x.getType(), b.ior(b.iand(getBits(b, x), getSignBit(x) - 1),
-                                 b.iand(getBits(b, sign), getSignBit(x))));
+  return b.as(x.getType(), b.ior(b.iand(nir::asInteger(b, x), getSignBit(x) - 1),
+                                 b.iand(nir::asInteger(b, sign), getSignBit(x))));
 }
 
 /// Negative floats descend as their bits ascend. This is its own inverse.
@@ -32,7 +32,7 @@ static Value flipNegatives(Builder &b, Value bits) {
 
 Value toOrdered(Builder &b, Value real, bool forMaximum) {
   return b.select(b.fisnan(real), getSignBit(real) - forMaximum,
-                  flipNegatives(b, getBits(b, real)));
+                  flipNegatives(b, nir::asInteger(b, real)));
 }
 
 Value fromOrdered(Builder &b, Value key) {

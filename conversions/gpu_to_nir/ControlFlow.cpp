@@ -2,6 +2,7 @@
 
 #include "tepui/conversions/gpu_to_nir/Converter.h"
 #include "tepui/conversions/gpu_to_nir/Passes.h"
+#include "tepui/transforms/nir/Pointers.h"
 
 #include "mlir/Conversion/ControlFlowToSCF/ControlFlowToSCF.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -69,23 +70,12 @@ OwningOpRef<Operation *> structurize(Region &region) {
 
 ValueRange buildLoop(nir::Builder &b, TypeRange results, ValueRange inits,
                      function_ref<Scalars(ValueRange)> step) {
-  auto loop = nir::LoopOp::create(b.rewriter, b.loc, results, inits);
-  OpBuilder::InsertionGuard guard(b.rewriter);
-  b.rewriter.setInsertionPointToEnd(loop.getBody());
-  nir::YieldOp::create(b.rewriter, b.loc, step(loop.getBody()->getArguments()));
-  for (Type type : inits.getTypes())
-    loop.getContinue()->addArgument(type, b.loc);
-  b.rewriter.setInsertionPointToEnd(loop.getContinue());
-  nir::YieldOp::create(b.rewriter, b.loc, loop.getContinue()->getArguments());
-  return loop.getResults();
+  Value first = nir::buildOpenLoop(b, results, inits, step);
+  return first ? ValueRange(first.getDefiningOp()->getResults()) : ValueRange();
 }
 
 void leaveUnless(nir::Builder &b, Value condition, ValueRange results) {
-  auto test = nir::IfOp::create(b.rewriter, b.loc, TypeRange(), b.inot(condition));
-  OpBuilder exit = OpBuilder::atBlockEnd(test.getThen());
-  nir::BreakOp::create(exit, b.loc, results, 1);
-  exit.setInsertionPointToEnd(test.getElse());
-  nir::YieldOp::create(exit, b.loc, ValueRange());
+  nir::breakIf(b, b.inot(condition), results);
 }
 
 namespace {
