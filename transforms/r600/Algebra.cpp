@@ -149,7 +149,7 @@ void simplifyMad(Simplifier &s, AluOp op) {
       (foldConstants(s, op, mad) || multiplyByBoolean(s, op, mad) || foldSelect(s, op, mad) ||
        (!mad.isSum() && regroupProduct(s, op, mad))))
     return;
-  if (mad.isSum() && !mad.isProduct() && !mad.b.negate)
+  if (mad.isSum() && !mad.isProduct())
     fuseMultiply(s, op, mad);
 }
 
@@ -176,7 +176,7 @@ static Range getResultRange(Operation *op, unsigned depth) {
     Range a = getRange(mad->a, depth), b = mad->isSum() ? Range() : getRange(mad->b, depth),
           product;
     if (mad->isSum())
-      product = mad->b.negate ? Range{-a.high, -a.low} : a;
+      product = a;
     else if (isSame(mad->a, mad->b))
       product = mad->a.negate == mad->b.negate ? kPositive : Range{-Range::kInfinity, 0};
     else if (a.low >= 0 && b.low >= 0 && a.high > 0 && b.high > 0)

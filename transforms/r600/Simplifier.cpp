@@ -44,6 +44,9 @@ std::optional<Mad> Mad::match(Operation *op) {
     mad.c = take(instruction.sources[opcode == O::ADD ? 1 : 2]);
   if (mad.a.kind == Source::Literal)
     std::swap(mad.a, opcode == O::ADD ? mad.c : mad.b);
+  // a * -1 + c is the sum -a + c.
+  if (mad.isSum())
+    mad.a = negateIf(std::exchange(mad.b.negate, false), mad.a);
   return mad;
 }
 
