@@ -43,7 +43,7 @@ bool Packer::run(Plan &result, bool copies) {
 
 void Packer::admit() {
   for (; admitted < graph.residents && admitted < first + kWideWindow; ++admitted)
-    if (!nodes[admitted].waitsFor && !nodes[admitted].isPlaced)
+    if (const Node &node = nodes[admitted]; !node.waitsFor && !node.isPlaced && node.leader == Node::kNone)
       makeReady(admitted);
 }
 
@@ -98,7 +98,8 @@ bool Packer::retire(uint32_t index, uint32_t lastLane) {
     if (successor == node.link && index != lastLane)
       return;
     next.earliest = std::max(next.earliest, time + latency);
-    if (!--next.waitsFor && (successor < admitted || next.isGuest))
+    // A follower cannot wait for the window: nothing else in the clause may move that on.
+    if (!--next.waitsFor && (successor < admitted || next.isGuest || next.leader != Node::kNone))
       makeReady(successor), enables |= next.earliest <= time;
   });
   return enables;
