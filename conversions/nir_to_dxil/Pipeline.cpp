@@ -8,6 +8,7 @@
 #include "tepui/transforms/nir/Lowerings.h"
 #include "tepui/transforms/nir/PatternPass.h"
 #include "tepui/transforms/nir/Pointers.h"
+#include "tepui/transforms/nir/Settle.h"
 
 #include "mlir/Pass/PassRegistry.h"
 
@@ -85,33 +86,12 @@ void populateAliasedSharedPatterns(RewritePatternSet &patterns) {
   nir::populateLowerExplicitIoPatterns(patterns, {Mode::Shared}, nir::AddressFormat::Offset32);
 }
 
-/// Whether a local variable is left that constant indices could still promote.
-bool hasLocals(Block &block) {
-  for (Operation &op : block) {
-    if (auto variable = dyn_cast<nir::VarOp>(op))
-      if (variable.getMode() == Mode::Function || variable.getMode() == Mode::Private)
-        return true;
-    for (Region &region : op.getRegions())
-      if (hasLocals(region.front()))
-        return true;
-  }
-  return false;
-}
-
+/// Drivers unroll for speed themselves; here it is only to keep arrays out of memory.
 void promoteVariables(nir::ShaderOp shader, nir::LazyPatterns &simplify) {
-  constexpr unsigned maxRounds = 3;
-  nir::varsToSsa(shader);
-  nir::reassociateMatrices(shader);
-  for (unsigned round = 0; round < maxRounds && hasLocals(*shader.getBody()); ++round) {
-    nir::rewrite(shader, simplify);
-    // Drivers unroll for speed themselves; here it is only to keep arrays out of memory.
-    nir::Unrolling unrolling;
-    unrolling.budget = 0;
-    unrolling.indirectBudget = 512;
-    bool changed = nir::unrollLoops(shader, unrolling);
-    if (!nir::varsToSsa(shader) && !changed)
-      break;
-  }
+  nir::Unrolling unrolling;
+  unrolling.budget = 0;
+  unrolling.indirectBudget = 512;
+  nir::settleLocals(shader, simplify, unrolling);
 }
 
 struct SimplifyForDxil : impl::SimplifyForDxilBase<SimplifyForDxil> {

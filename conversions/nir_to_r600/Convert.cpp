@@ -29,10 +29,6 @@ public:
   LogicalResult run(Metadata &&lowered) {
     describe();
     describeStage(std::move(lowered));
-    nir::walkTerminators(e.source.getBody(), [&](Operation *terminator, unsigned) {
-      if (nir::getLevels(terminator))
-        targets.insert(getTarget(terminator).key);
-    });
     convertBlock(*e.source.getBody());
     if (options.exportPrimitiveId && e.metadata.feedsRasterizer())
       outputs.set(kSemanticPrimitiveId, 0,
@@ -68,6 +64,17 @@ private:
   static Target getTarget(Operation *jump) {
     Operation *construct = nir::getLevel(jump, nir::getLevels(jump));
     return isa<nir::BreakOp>(jump) ? getExit(construct) : getContinue(cast<nir::LoopOp>(construct));
+  }
+
+  /// Whether some jump names it. Only loops and switches ask.
+  bool isJumpedTo(Target target) {
+    if (!targets)
+      nir::walkTerminators(e.source.getBody(),
+                           [&, &all = targets.emplace()](Operation *terminator, unsigned) {
+                             if (nir::getLevels(terminator))
+                               all.insert(getTarget(terminator).key);
+                           });
+    return targets->contains(target.key);
   }
 
   void describe() {
@@ -214,9 +221,8 @@ private:
   void convertLoop(nir::LoopOp op) {
     auto body = [&](ValueRange arguments) -> Outcome {
       e.setAll(op.getBody()->getArguments(), arguments);
-      Outcome values = targets.contains(getContinue(op).key)
-                           ? Args(emitScope(getContinue(op), *op.getBody()))
-                           : convertBlock(*op.getBody());
+      Outcome values = isJumpedTo(getContinue(op)) ? Args(emitScope(getContinue(op), *op.getBody()))
+                                                   : convertBlock(*op.getBody());
       if (!values)
         return std::nullopt;
       ArrayRef<Arg> rest = *values;
@@ -258,7 +264,7 @@ private:
         emitIf(matchCase(op, labels[i]), [&] { leave(exit, cases[i].front()); });
       return leave(exit, cases.back().front()), Outcome();
     };
-    bool nests = cases.size() > 1 && cases.size() <= kMaxNestedCases && !targets.contains(exit.key);
+    bool nests = cases.size() > 1 && cases.size() <= kMaxNestedCases && !isJumpedTo(exit);
     e.setAll(op.getResults(), nests ? nest(0) : emitLoop(exit, {}, list));
   }
 
@@ -409,8 +415,7 @@ private:
   Resources resources;
   Interface interface;
   Outputs outputs;
-  /// Those that some jump names.
-  llvm::SmallPtrSet<const void *, 8> targets;
+  std::optional<llvm::SmallPtrSet<const void *, 8>> targets;
   SmallVector<Loop, 4> loops;
 };
 

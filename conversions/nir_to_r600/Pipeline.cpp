@@ -6,7 +6,8 @@
 #include "tepui/transforms/cl/Passes.h"
 #include "tepui/transforms/nir/ControlFlow.h"
 #include "tepui/transforms/nir/Driver.h"
-#include "tepui/transforms/nir/Lowerings.h"
+#include "tepui/transforms/nir/Settle.h"
+#include "tepui/transforms/nir/Walk.h"
 #include "tepui/transforms/r600/Emit.h"
 #include "tepui/transforms/r600/Passes.h"
 #include "tepui/transforms/r600/Patterns.h"
@@ -102,21 +103,22 @@ void populateLoweringPatterns(RewritePatternSet &patterns, Generation generation
 /// What a shader has that needs more than the one walk.
 struct Survey {
   explicit Survey(nir::ShaderOp shader) {
-    shader.walk([&](Operation *op) {
-      if (auto var = dyn_cast<nir::VarOp>(op))
-        hasLocals |= var.getMode() == Mode::Function || var.getMode() == Mode::Private;
-      else if (auto discard = dyn_cast<nir::DiscardOp>(op))
+    nir::findOp(*shader.getBody(), [&](Operation *op) {
+      if (auto discard = dyn_cast<nir::DiscardOp>(op))
         discards.push_back(discard);
       else if (auto deref = dyn_cast<nir::DerefOp>(op);
                deref && deref.getType().getMode() == Mode::Output)
         indexesOutputs |= !llvm::all_of(deref.getIndices(), nir::getConstant);
-      if (isa<nir::LoopOp>(op))
-        hasLoops = true, discardsBeforeLoops = discards.size();
-      hasConstructs |= nir::isConstruct(op);
+      else if (isa<nir::ReturnOp>(op))
+        returnsEarly |= op->getParentOp() != shader;
+      hasConstructs |= op->getNumRegions() != 0;
+      if (!op->getNextNode() && isa<nir::LoopOp>(op->getParentOp()))
+        discardsBeforeLoops = discards.size();
+      return false;
     });
   }
 
-  bool hasLocals = false, hasLoops = false, hasConstructs = false, indexesOutputs = false;
+  bool hasConstructs = false, returnsEarly = false, indexesOutputs = false;
   SmallVector<nir::DiscardOp> discards;
   /// So many of those are in a loop, or come before one.
   size_t discardsBeforeLoops = 0;
@@ -150,11 +152,11 @@ struct LowerForR600 : impl::LowerForR600Base<LowerForR600> {
       return signalPassFailure();
     // Outputs are exported once, at the one end.
     Survey survey(shader);
-    if (survey.hasConstructs) {
-      llvm::for_each(ArrayRef(survey.discards).take_front(survey.discardsBeforeLoops),
-                     leaveAfterDiscard);
+    llvm::for_each(ArrayRef(survey.discards).take_front(survey.discardsBeforeLoops),
+                   leaveAfterDiscard);
+    if (survey.returnsEarly || survey.discardsBeforeLoops ||
+        (survey.hasConstructs && !isa<nir::ReturnOp>(shader.getBody()->back())))
       nir::gatherReturns(shader.getBody(), {});
-    }
     if (failed(prepareStage(shader, *options, !survey.hasConstructs && !survey.indexesOutputs)))
       return signalPassFailure();
     if (shader.getStage() == nir::Stage::Compute && !opencl::wasKernel(shader) &&
@@ -176,8 +178,8 @@ struct LowerForR600 : impl::LowerForR600Base<LowerForR600> {
   /// Few shaders have other widths, so the rest are not offered to the patterns for those. A
   /// kernel may also have words that are not aligned.
   nir::LazyPatterns &getLowerings(nir::ShaderOp shader, Generation generation) {
-    auto visit = [](Operation *op) { return WalkResult(success(isPlainOp(op))); };
-    bool anyWidth = opencl::wasKernel(shader) || shader.walk(visit).wasInterrupted();
+    auto isOther = [](Operation *op) { return !isPlainOp(op); };
+    bool anyWidth = opencl::wasKernel(shader) || nir::findOp(*shader.getBody(), isOther);
     auto populate = [=](RewritePatternSet &patterns) {
       populateLoweringPatterns(patterns, generation, anyWidth);
     };
@@ -186,21 +188,7 @@ struct LowerForR600 : impl::LowerForR600Base<LowerForR600> {
 
   /// Gives whether local variables are left.
   bool promoteVariables(nir::ShaderOp shader) {
-    constexpr unsigned maxRounds = 3;
-    nir::varsToSsa(shader);
-    nir::reassociateMatrices(shader);
-    for (unsigned round = 0; round < maxRounds; ++round) {
-      Survey survey(shader);
-      if (!survey.hasLocals && !survey.hasLoops)
-        return false;
-      nir::rewrite(shader, simplify);
-      bool changed = survey.hasLoops && nir::unrollLoops(shader);
-      if (changed && survey.hasLocals)
-        nir::rewrite(shader, simplify);
-      if (!survey.hasLocals || !(nir::varsToSsa(shader) || changed))
-        break;
-    }
-    if (!Survey(shader).hasLocals)
+    if (!nir::settleLocals(shader, simplify, {}))
       return false;
     if (shader.getStage() >= nir::Stage::TessControl && shader.getStage() <= nir::Stage::Geometry)
       forwardInputs(shader);
@@ -220,10 +208,12 @@ struct LowerForR600 : impl::LowerForR600Base<LowerForR600> {
 struct ConvertNirToR600 : impl::ConvertNirToR600Base<ConvertNirToR600> {
   void runOnOperation() override {
     for (auto shader : llvm::make_early_inc_range(getOperation().getOps<nir::ShaderOp>())) {
-      if (failed(convert(shader)))
+      if (failed(convert(shader))) {
         signalPassFailure();
-      else
-        shader.erase();
+        continue;
+      }
+      nir::eraseNestedOps(*shader);
+      shader.erase();
     }
   }
 };

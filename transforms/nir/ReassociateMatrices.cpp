@@ -4,6 +4,7 @@
 
 #include "tepui/transforms/nir/Builder.h"
 #include "tepui/transforms/nir/Lowerings.h"
+#include "tepui/transforms/nir/Walk.h"
 
 using namespace mlir;
 
@@ -54,10 +55,6 @@ class Reassociator {
 public:
   explicit Reassociator(ShaderOp shader)
       : rewriter(shader.getContext()), b(rewriter, shader.getLoc()) {}
-  ~Reassociator() {
-    for (Operation *op : dead)
-      op->destroy();
-  }
 
   void visit(Value value, unsigned depth = 0) {
     Operation *op = value.getDefiningOp();
@@ -133,22 +130,13 @@ private:
   /// Takes the old product away at once, so that the uses of its factors can be counted.
   Value replace(Operation *op, Value value) {
     op->getResult(0).replaceAllUsesWith(value);
-    for (SmallVector<Operation *> work = {op}; !work.empty();) {
-      op = work.pop_back_val();
-      if (!isa_and_nonnull<AluOp, ExtractOp, VecOp>(op) || !op->getBlock() || !op->use_empty())
-        continue;
-      for (Value operand : op->getOperands())
-        work.push_back(operand.getDefiningOp());
-      op->dropAllReferences();
-      op->remove();
-      dead.push_back(op);
-    }
+    dead.release(op, llvm::IsaPred<AluOp, ExtractOp, VecOp>);
     return value;
   }
 
   IRRewriter rewriter;
   Builder b;
-  SmallVector<Operation *> dead;
+  DeadOps dead;
 };
 
 /// The sums and the vectors of dot products with a column that is itself a sum.
