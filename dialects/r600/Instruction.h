@@ -6,6 +6,7 @@
 #include "tepui/dialects/r600/isa/Instructions.h"
 
 #include <array>
+#include <cstddef>
 #include <cstring>
 
 namespace tepui::r600 {
@@ -55,44 +56,51 @@ struct Place {
 
 enum ExportTarget : uint8_t { kPixel, kPosition, kParameter };
 
+/// A large shader does not fit the processor's cache, so the fields are narrow, and the sources,
+/// of which most are unused, come last.
 struct Instruction {
-  /// An instruction that takes several slots has the sources of each in turn. In other classes
-  /// than the ALU's, each four sources must share a register.
-  std::array<Source, 12> sources = {};
-  std::array<Place, 4> places = {};
+  /// Where the running analysis keeps its facts about the op, which saves it a hash table. This
+  /// is no part of the instruction: it is not compared, printed or stored.
+  mutable uint32_t number = 0;
+
   uint16_t opcode = 0;
   uint8_t numSources = 0;
   /// The first of its slots: x, y, z, w or trans.
   uint8_t slot = kOpen;
   std::array<uint8_t, 4> bankSwizzles = {};
+  std::array<Place, 4> places = {};
 
-  /// Which of four components the results are. ALU results and inputs must have those channels.
-  int32_t mask = 0;
-  int32_t clamp = 0;
-  /// The output modifier, which comes before the clamp: 1 doubles, 2 quadruples and 3 halves.
-  int32_t scale = 0;
-  /// Float arithmetic that must keep its order and its roundings.
-  int32_t exact = 0;
-  /// A MOV into the register array `base`, at the channel in `mask`.
-  int32_t toArray = 0;
   /// The register of an input, the byte offset of a fetch, or the first element written.
   int32_t base = 0;
-  /// An ExportTarget. In a `nir.shader`, 1 for a fetch from the return buffer of a RAT.
-  int32_t target = 0;
   /// The fetch resource or the RAT, and the sampler.
   int32_t resource = 0, sampler = 0;
+  /// Which of four components the results are. ALU results and inputs must have those channels.
+  uint8_t mask = 0;
+  uint8_t clamp = 0;
+  /// The output modifier, which comes before the clamp: 1 doubles, 2 quadruples and 3 halves.
+  uint8_t scale = 0;
+  /// Float arithmetic that must keep its order and its roundings.
+  uint8_t exact = 0;
+  /// A MOV into the register array `base`, at the channel in `mask`.
+  uint8_t toArray = 0;
+  /// An ExportTarget. In a `nir.shader`, 1 for a fetch from the return buffer of a RAT.
+  uint8_t target = 0;
   /// Bit 0 adds the first index register to `resource`, and bit 1 the second to `sampler`.
-  int32_t indexed = 0;
+  uint8_t indexed = 0;
   /// The channel of a gather; 1 for fine gradients, and to read a multisampled image's map.
-  int32_t modifier = 0;
+  uint8_t modifier = 0;
   /// The offset in texels.
-  int32_t u = 0, v = 0, w = 0;
+  int8_t u = 0, v = 0, w = 0;
   /// A bit for each coordinate that counts texels.
-  int32_t unnormalized = 0;
+  uint8_t unnormalized = 0;
   /// The data format of a vertex fetch, or 0 for that of the resource.
-  int32_t format = 0, numberFormat = 0, isSigned = 0;
+  uint8_t format = 0, numberFormat = 0, isSigned = 0;
   /// A fetch of memory that the shader may write, or a read of the queue that must take place.
-  int32_t isVolatile = 0;
+  uint8_t isVolatile = 0;
+
+  /// An instruction that takes several slots has the sources of each in turn. In other classes
+  /// than the ALU's, each four sources must share a register.
+  std::array<Source, 12> sources = {};
 
   Instruction() = default;
   template <typename Opcode, typename = std::enable_if_t<std::is_enum_v<Opcode>>>
@@ -106,11 +114,15 @@ struct Instruction {
     return getAlu() == AluOpcode::MOV && sources[0].isOperand() && !sources[0].isModified() &&
            !clamp && !scale && !toArray;
   }
-  llvm::ArrayRef<char> getBytes() const {
-    return {reinterpret_cast<const char *>(this), sizeof(*this)};
-  }
 
-  bool operator==(const Instruction &other) const { return getBytes() == other.getBytes(); }
+  /// Whether all but the sources are equal.
+  bool isLike(const Instruction &other) const {
+    return !std::memcmp(&opcode, &other.opcode,
+                        offsetof(Instruction, sources) - offsetof(Instruction, opcode));
+  }
+  bool operator==(const Instruction &other) const {
+    return isLike(other) && !std::memcmp(&sources, &other.sources, numSources * sizeof(Source));
+  }
   bool operator!=(const Instruction &other) const { return !(*this == other); }
 };
 static_assert(std::has_unique_object_representations_v<Instruction>);

@@ -2,7 +2,6 @@
 
 #include "tepui/dialects/r600/Ops.h"
 
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
 
 #include <cmath>
@@ -17,48 +16,56 @@ static constexpr StringLiteral kSlotNames = "xyzwt", kChannelNames = "xyzw";
 static constexpr StringRef kSourceNames[] = {"_",     "",      "pv",    "",        "cb",
                                              "param", "array", "queue", "wave_id", "engine_id"};
 
-namespace {
-struct Field {
-  StringLiteral name;
-  int32_t Instruction::*member;
-};
-} // namespace
-
-static constexpr Field kFields[] = {
-    {"mask", &Instruction::mask},
-    {"clamp", &Instruction::clamp},
-    {"scale", &Instruction::scale},
-    {"exact", &Instruction::exact},
-    {"to_array", &Instruction::toArray},
-    {"base", &Instruction::base},
-    {"target", &Instruction::target},
-    {"resource", &Instruction::resource},
-    {"sampler", &Instruction::sampler},
-    {"indexed", &Instruction::indexed},
-    {"modifier", &Instruction::modifier},
-    {"u", &Instruction::u},
-    {"v", &Instruction::v},
-    {"w", &Instruction::w},
-    {"unnormalized", &Instruction::unnormalized},
-    {"format", &Instruction::format},
-    {"number_format", &Instruction::numberFormat},
-    {"signed", &Instruction::isSigned},
-    {"volatile", &Instruction::isVolatile},
-};
+/// Calls `visit(name, field)` for each number that is written after the sources, in their order.
+template <typename Record, typename Visit>
+static void forEachField(Record &of, Visit visit) {
+  visit("mask", of.mask), visit("clamp", of.clamp), visit("scale", of.scale);
+  visit("exact", of.exact), visit("to_array", of.toArray), visit("base", of.base);
+  visit("target", of.target), visit("resource", of.resource), visit("sampler", of.sampler);
+  visit("indexed", of.indexed), visit("modifier", of.modifier);
+  visit("u", of.u), visit("v", of.v), visit("w", of.w), visit("unnormalized", of.unnormalized);
+  visit("format", of.format), visit("number_format", of.numberFormat);
+  visit("signed", of.isSigned), visit("volatile", of.isVolatile);
+}
 
 //===-- Records as attributes ---------------------------------------------------------------===//
 
+/// Calls `visit(number, most)` for all of an instruction, in the order in which it is stored.
+template <typename Record, typename Visit>
+static void forEachNumber(Record &of, Visit visit) {
+  auto visitAny = [&](auto &number) { visit(number, INT32_MAX); };
+  visitAny(of.opcode), visitAny(of.slot);
+  llvm::for_each(of.bankSwizzles, visitAny);
+  for (auto &place : of.places)
+    visitAny(place.gpr), visitAny(place.channel);
+  forEachField(of, [&](StringRef, auto &field) { visitAny(field); });
+  visit(of.numSources, of.sources.size());
+  for (unsigned i = 0; i < of.numSources; ++i) {
+    auto &source = of.sources[i];
+    visit(source.kind, Source::EngineId), visit(source.channel, 3);
+    visitAny(source.negate), visitAny(source.absolute), visitAny(source.bits);
+  }
+}
+
 mlir::Attribute toAttribute(MLIRContext *context, const Instruction &instruction) {
-  ArrayRef<char> bytes = instruction.getBytes();
-  return StringAttr::get(context, llvm::toHex(StringRef(bytes.data(), bytes.size())));
+  SmallVector<int32_t, 64> numbers;
+  forEachNumber(instruction, [&](auto number, int32_t) { numbers.push_back(number); });
+  return DenseI32ArrayAttr::get(context, numbers);
 }
 
 LogicalResult fromAttribute(mlir::Attribute from, Instruction &instruction, EmitError emit) {
-  auto text = dyn_cast<StringAttr>(from);
-  std::string bytes;
-  if (!text || !llvm::tryGetFromHex(text, bytes) || bytes.size() != sizeof(instruction))
-    return emit() << "expected the bytes of an instruction";
-  std::memcpy(static_cast<void *>(&instruction), bytes.data(), bytes.size());
+  auto array = dyn_cast<DenseI32ArrayAttr>(from);
+  ArrayRef<int32_t> rest = array ? array.asArrayRef() : ArrayRef<int32_t>();
+  bool fits = true;
+  instruction = {};
+  forEachNumber(instruction, [&](auto &number, int32_t most) {
+    using Number = std::remove_reference_t<decltype(number)>;
+    fits = fits && !rest.empty() && rest[0] <= most && int32_t(Number(rest[0])) == rest[0];
+    if (fits)
+      number = Number(rest.consume_front());
+  });
+  if (!fits || !rest.empty())
+    return emit() << "expected the numbers of an instruction";
   return success();
 }
 
@@ -290,9 +297,10 @@ static void printInstruction(OpAsmPrinter &printer, Operation *op, StringRef opc
   printer << ')';
   if (!getWith(op).empty())
     printer << " with(" << getWith(op) << ')';
-  for (const Field &field : kFields)
-    if (int32_t value = instruction.*field.member)
-      printer << ' ' << field.name << ' ' << value;
+  forEachField(instruction, [&](StringRef name, int32_t value) {
+    if (value)
+      printer << ' ' << name << ' ' << value;
+  });
   if (instruction.bankSwizzles != Instruction().bankSwizzles) {
     printer << " banks [";
     llvm::interleaveComma(instruction.bankSwizzles, printer,
@@ -311,10 +319,16 @@ static void printInstruction(OpAsmPrinter &printer, Operation *op, StringRef opc
 }
 
 static ParseResult parseFields(OpAsmParser &parser, Instruction &instruction) {
-  for (const Field &field : kFields)
-    if (succeeded(parser.parseOptionalKeyword(field.name)) &&
-        parser.parseInteger(instruction.*field.member))
-      return failure();
+  ParseResult result = success();
+  forEachField(instruction, [&](StringRef name, auto &field) {
+    int64_t value = 0;
+    if (result || parser.parseOptionalKeyword(name) || (result = parser.parseInteger(value)))
+      return;
+    if (field = value; field != value)
+      result = parser.emitError(parser.getNameLoc(), "has no room for ") << name << ' ' << value;
+  });
+  if (result)
+    return failure();
   unsigned lane = 0;
   auto parseSwizzle = [&] { return parser.parseInteger(instruction.bankSwizzles[lane++ & 3]); };
   SmallVector<int32_t> places;

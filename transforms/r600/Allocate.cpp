@@ -53,7 +53,7 @@ public:
 
   /// Fails if there are too few registers.
   LogicalResult run() {
-    shader.walk([&](Operation *op) { addTies(op); });
+    addTies();
     std::vector<Tenant> tenants = collectTenants();
     ShaderInfo &info = shader.getProperties().info;
     for (unsigned rank : {Tenant::Input, Tenant::Vector, Tenant::Scalar, Tenant::Local})
@@ -85,13 +85,13 @@ private:
   };
   using Register = std::array<Timeline, 4>;
 
-  void addTies(Operation *op) {
+  void addTies() {
     auto tie = [&](Value a, Value b) { ties.join(liveness.getId(a), liveness.getId(b)); };
-    if (isa<YieldOp, BreakOp, LoopOp>(op)) {
+    for (Operation *op : liveness.senders)
       for (auto [value, receiver] : llvm::zip(op->getOperands(), getReceivers(op)))
         if (!value.getDefiningOp<UndefOp>())
           tie(value, receiver);
-    } else if (isInstruction(op) && !isa<AluOp>(op)) {
+    for (Operation *op : liveness.vectors) {
       for (Value result : op->getResults())
         tie(result, op->getResult(0));
       Value shared[3];
@@ -174,7 +174,6 @@ LogicalResult allocateRegisters(ShaderOp shader) {
     if (budget < kLeastBudget)
       return emitError(shader.getLoc(), "its inputs and arrays need more registers than ")
              << shader.getChip().name << " has";
-    unschedule(shader);
     spill(shader, budget);
     schedule(shader);
   }

@@ -8,28 +8,32 @@ namespace tepui::r600 {
 
 Liveness::Liveness(ShaderOp shader, bool findsRanges) : findsRanges(findsRanges) {
   size_t ops = shader.getBody()->getOperations().size();
-  ids.reserve(2 * ops);
   values.reserve(2 * ops);
   uses.reserve(findsRanges ? 3 * ops : 0);
   walk(*shader.getBody());
 }
 
-Id Liveness::add(Value value) {
-  ids[value] = values.size();
-  values.push_back({value, position + 1, scope, clause});
-  return values.size() - 1;
+void Liveness::add(Value value, Need need) {
+  values.push_back({value, position + 1, scope, clause, 0, need});
 }
 
-bool Liveness::needsPlace(Id id) const {
-  Value value = getValue(id);
-  Operation *op = value.getDefiningOp();
-  return op && isInstruction(op) ? !isState(value) : isRead(id) && !isa_and_nonnull<UndefOp>(op);
+void Liveness::addResults(Operation *op) {
+  if (isInstruction(op)) {
+    getInstruction(op).number = values.size();
+    for (Value result : op->getResults())
+      add(result, isState(result) ? Never : Always);
+    return;
+  }
+  for (Value result : op->getResults()) {
+    otherIds[result] = values.size();
+    add(result, isa<UndefOp>(op) ? Never : IfRead);
+  }
 }
 
 void Liveness::addUse(Value value) {
-  uint32_t &last = values[getId(value)].lastUse;
-  uses.push_back({position, scope, last});
-  last = uses.size() - 1;
+  Definition &definition = values[getId(value)];
+  uses.push_back({position, scope, definition.lastUse});
+  definition.lastUse = uses.size() - 1;
 }
 
 void Liveness::walkRegions(Operation *op) {
@@ -46,8 +50,10 @@ void Liveness::walkRegions(Operation *op) {
 }
 
 void Liveness::walk(Block &block) {
-  for (Value argument : block.getArguments())
-    add(argument);
+  for (Value argument : block.getArguments()) {
+    otherIds[argument] = values.size();
+    add(argument, IfRead);
+  }
   for (Operation &op : block) {
     if (!clause || !isa<AluOp>(op))
       position += 2;
@@ -57,6 +63,10 @@ void Liveness::walk(Block &block) {
       clauseEnds.back() = position + 2;
     } else if (!isa<AluOp>(op)) {
       clause = 0;
+      if (isa<YieldOp, BreakOp, LoopOp>(op))
+        senders.push_back(&op);
+      else if (isInstruction(&op))
+        vectors.push_back(&op);
     }
     if (findsRanges && isInstruction(&op)) {
       unsigned next = 0;
@@ -69,8 +79,8 @@ void Liveness::walk(Block &block) {
     }
     if (op.getNumRegions())
       walkRegions(&op);
-    for (Value result : op.getResults())
-      add(result);
+    if (op.getNumResults())
+      addResults(&op);
   }
 }
 

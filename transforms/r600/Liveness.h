@@ -17,31 +17,42 @@ struct Segment {
 
 /// Control flow is structured, so one walk is enough. A value lives from its definition to its
 /// last use, or to the end of a loop around that use. If the use is in an `else`, the value is
-/// free for the rest of the `then`.
+/// free for the rest of the `then`. The numbers are in the ops, so a shader has one at a time.
 class Liveness {
 public:
   explicit Liveness(ShaderOp shader, bool findsRanges = true);
 
   size_t size() const { return values.size(); }
   /// The results of an op have consecutive numbers.
-  Id getId(mlir::Value value) const { return ids.lookup(value); }
+  Id getId(mlir::Value value) const {
+    auto result = llvm::dyn_cast<mlir::OpResult>(value);
+    mlir::Operation *op = result ? result.getOwner() : nullptr;
+    return op && isInstruction(op) ? getInstruction(op).number + result.getResultNumber()
+                                   : otherIds.lookup(value);
+  }
   mlir::Value getValue(Id id) const { return values[id].value; }
-  /// Numbers a value that is made later. It has no range.
-  Id add(mlir::Value value);
+  /// Numbers the results of an op. If it is made later, they have no range.
+  void addResults(mlir::Operation *op);
 
   /// In order. A value that no register need hold has the one position where it is written.
   llvm::SmallVector<Segment, 2> getRange(Id id) const;
   /// Whether anything reads the value from its register.
   bool isRead(Id id) const { return values[id].lastUse; }
   /// False for state, for what is undefined, and for a merge that nothing reads.
-  bool needsPlace(Id id) const;
+  bool needsPlace(Id id) const { return values[id].need > !isRead(id); }
   /// Where the ALU clause that defines the value ends, or 0.
   uint32_t getClauseEnd(Id id) const { return clauseEnds[values[id].clause]; }
 
+  /// The ops that pass values to merges, and the instructions that are not the ALU's.
+  llvm::SmallVector<mlir::Operation *> senders, vectors;
+
 private:
+  enum Need : uint8_t { Never, IfRead, Always };
   struct Definition {
     mlir::Value value;
-    uint32_t position, scope, clause, lastUse = 0;
+    uint32_t position, scope, clause;
+    uint32_t lastUse : 30;
+    Need need : 2;
   };
   struct Use {
     uint32_t position, scope, previous;
@@ -53,13 +64,14 @@ private:
     bool isLoop;
   };
 
+  void add(mlir::Value value, Need need);
   void walk(mlir::Block &block);
   void walkRegions(mlir::Operation *op);
   void addUse(mlir::Value value);
   /// Where a use stops needing the value, seen from `outer`, and the scope of that position.
   std::pair<uint32_t, uint32_t> extend(const Use &use, uint32_t outer) const;
 
-  llvm::DenseMap<mlir::Value, Id> ids;
+  llvm::DenseMap<mlir::Value, Id> otherIds;
   std::vector<Definition> values;
   /// The first of each stands for none, or for the shader.
   std::vector<Use> uses{1};

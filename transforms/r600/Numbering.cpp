@@ -68,12 +68,6 @@ struct Expression {
 };
 } // namespace
 
-/// Apart from their sources.
-static bool isAlike(Instruction a, Instruction b) {
-  a.sources = b.sources;
-  return a == b;
-}
-
 static bool usesValueOf(Operation *op, Operation *construct) {
   return llvm::any_of(op->getOperands(), [&](Value operand) {
     return construct->isAncestor(operand.getParentBlock()->getParentOp());
@@ -109,7 +103,7 @@ Simplifier::Found Simplifier::find(const Instruction &instruction, ValueRange op
   Found found{hash(user, instruction, operands)};
   auto isEqual = [&](Operation *op) {
     if (!op || op == user || !op->getBlock() || op->getName() != user->getName() ||
-        !isAlike(getInstruction(op), instruction))
+        !getInstruction(op).isLike(instruction))
       return false;
     Expression wanted(user, instruction, operands),
         other(op, getInstruction(op), op->getOperands());
@@ -171,11 +165,11 @@ Arg Simplifier::compute(AluOp op, O opcode, ArrayRef<Arg> args) {
   if (found.op)
     return negateIf(found.isNegated, found.op->getResult(0));
   Operation *made = nullptr;
-  if (dead.empty()) {
+  if (dead.ops.empty()) {
     made = Operation::create(op.getLoc(), op->getName(), op.getResult(0).getType(), operands,
                              NamedAttrList(), &instruction, {}, 0);
   } else {
-    made = dead.pop_back_val();
+    made = dead.ops.pop_back_val();
     made->setLoc(op.getLoc());
     made->setOperands(operands);
     getInstruction(made) = instruction;

@@ -7,9 +7,16 @@ using namespace mlir;
 
 namespace tepui::r600 {
 
+/// An instruction that takes both ports of the constant cache has few others beside it.
+static bool isCrowded(Operation *op) {
+  ConstantPorts ports;
+  return isa<AluOp>(op) && ports.add(getInstruction(op).getSources()) && ports.halves.size >= 2 &&
+         countLanes(getInstruction(op)) == 1;
+}
+
 // MUL(c[0], c[4]); MUL(c[0], c[5]); MUL(c[0], c[6]) -> a = MOV(c[0]); MUL(a, c[4]); ...
-// An instruction that takes both ports of the constant cache has few others beside it.
-static void shareConstants(Block &block) {
+/// `crowded` has such ops of one block, in order.
+static void shareConstants(ArrayRef<AluOp> crowded) {
   constexpr unsigned kLeastUses = 3;
   struct Shared {
     unsigned uses = 0;
@@ -19,18 +26,10 @@ static void shareConstants(Block &block) {
   auto find = [&](Source source) -> Shared & {
     return constants[source.bits * 4 + source.channel];
   };
-  SmallVector<AluOp> crowded;
-  for (Operation &op : block) {
-    for (Region &region : op.getRegions())
-      shareConstants(region.front());
-    ConstantPorts ports;
-    if (!isa<AluOp>(op) || countLanes(getInstruction(&op)) > 1 ||
-        !ports.add(getInstruction(&op).getSources()) || ports.halves.size < 2)
-      continue;
-    for (Source source : crowded.emplace_back(&op).getInstruction().getSources())
+  for (AluOp op : crowded)
+    for (Source source : op.getInstruction().getSources())
       if (source.kind == Source::Constant)
         ++find(source).uses;
-  }
   for (AluOp op : crowded) {
     Args args = getArgs(op);
     auto getUses = [&](Source source) {
@@ -135,6 +134,7 @@ static bool isIdle(Region &region) {
 
 /// The last sweep also shrinks what stays, which would keep the simplifier from finding its like.
 static void sweep(Block &block, bool isLast) {
+  SmallVector<AluOp> crowded;
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
     if (auto branch = dyn_cast<IfOp>(op))
       dropResults(branch);
@@ -152,11 +152,18 @@ static void sweep(Block &block, bool isLast) {
       op.erase();
     else if (isLast && op.getNumResults() > 1)
       narrow(&op);
+    else if (isLast && isCrowded(&op))
+      crowded.emplace_back(&op);
   }
+  std::reverse(crowded.begin(), crowded.end());
+  if (!crowded.empty())
+    shareConstants(crowded);
 }
 
 void optimize(ShaderOp shader) {
   Block &body = *shader.getBody();
+  if (isScheduled(shader))
+    shader.walk([](Operation *op) { unschedule(op); });
   sweep(body, /*isLast=*/false);
   for (unsigned walk = 0; walk < 2; ++walk) {
     Simplifier simplifier(shader);
@@ -165,7 +172,6 @@ void optimize(ShaderOp shader) {
       break;
   }
   sweep(body, /*isLast=*/true);
-  shareConstants(body);
 }
 
 } // namespace tepui::r600

@@ -57,18 +57,11 @@ struct LowerScratch : Lowering<impl::LowerScratchBase<LowerScratch>, populateLow
 };
 
 struct Optimize : impl::OptimizeBase<Optimize> {
-  void runOnOperation() override {
-    if (isScheduled(getOperation()))
-      unschedule(getOperation());
-    optimize(getOperation());
-  }
+  void runOnOperation() override { optimize(getOperation()); }
 };
 
 struct Schedule : impl::ScheduleBase<Schedule> {
-  void runOnOperation() override {
-    unschedule(getOperation());
-    schedule(getOperation());
-  }
+  void runOnOperation() override { schedule(getOperation()); }
 };
 
 struct AllocateRegisters : impl::AllocateRegistersBase<AllocateRegisters> {

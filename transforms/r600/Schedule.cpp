@@ -1,6 +1,7 @@
 // Schedules a shader: tries two schedules for the instructions between each two points of control
 // flow, and writes the better into the ops.
 
+#include "tepui/transforms/nir/Walk.h"
 #include "tepui/transforms/r600/Packer.h"
 #include "tepui/transforms/r600/Steps.h"
 
@@ -185,30 +186,32 @@ private:
 
 } // namespace
 
-void unschedule(ShaderOp shader) {
-  shader.walk([](Operation *op) {
-    if (isa<ClauseOp, GroupOp>(op))
-      return op->erase();
-    for (Value result : op->getResults())
-      setPlace(result, {});
-    if (isa<IfOp>(op))
-      getLeader(op)->moveBefore(op);
-    if (!isa<AluOp>(op))
-      return;
+bool unschedule(Operation *op) {
+  if (isInstruction(op)) {
     Instruction &instruction = getInstruction(op);
+    instruction.places = {};
     instruction.slot = kOpen;
     instruction.bankSwizzles = {};
-    for (Source &source : instruction.sources)
+    for (Source &source : MutableArrayRef(instruction.sources.data(), instruction.numSources))
       if (source.isOperand())
         source.kind = Source::Register;
-  });
+  } else if (isa<ClauseOp, GroupOp>(op)) {
+    return op->erase(), false;
+  } else if (auto branch = dyn_cast<IfOp>(op)) {
+    branch.getProperties().places.clear();
+    getLeader(op)->moveBefore(op);
+  } else if (auto loop = dyn_cast<LoopOp>(op)) {
+    loop.getProperties().places.clear();
+  }
+  return true;
 }
 
 void schedule(ShaderOp shader) { Scheduler(shader).scheduleBlock(*shader.getBody()); }
 
+// In a schedule, a clause begins before the first instruction that needs one.
 bool isScheduled(ShaderOp shader) {
-  auto stop = [](ClauseOp) { return WalkResult::interrupt(); };
-  return shader.walk(stop).wasInterrupted();
+  return isa_and_nonnull<ClauseOp>(
+      nir::findOp(*shader.getBody(), llvm::IsaPred<ClauseOp, AluOp, FetchOp>));
 }
 
 } // namespace tepui::r600

@@ -83,10 +83,16 @@ Timing Timing::append(uint32_t ready, const Mad &term, const Chip &chip) const {
   return next;
 }
 
+const Timing *Simplifier::lookUpTiming(Operation *op) const {
+  size_t number = isa_and_nonnull<AluOp, FetchOp>(op) ? getInstruction(op).number : timings.size();
+  return number < timings.size() && timings[number].first == op ? &timings[number].second : nullptr;
+}
+
 Timing Simplifier::getTiming(const Arg &arg) const {
-  Timing timing = arg.value ? timings.lookup(arg.value.getDefiningOp()) : Timing();
-  if (timing.depth <= floor)
+  const Timing *found = arg.value ? lookUpTiming(arg.value.getDefiningOp()) : nullptr;
+  if (!found || found->depth <= floor)
     return {floor};
+  Timing timing = *found;
   if (arg.isModified() || !arg.value.hasOneUse())
     timing.lanes = 0;
   return timing;
@@ -112,17 +118,11 @@ Timing Simplifier::findTiming(Operation *op) const {
 void Simplifier::addTiming(Operation *op) {
   Timing timing = findTiming(op);
   deepest = std::max(deepest, timing.depth);
-  timings[op] = timing;
+  getInstruction(op).number = timings.size();
+  timings.emplace_back(op, timing);
 }
 
 //===-- Edits -------------------------------------------------------------------------------===//
-
-Simplifier::Simplifier(ShaderOp shader) : chip(shader.getChip()) {}
-
-Simplifier::~Simplifier() {
-  for (Operation *op : dead)
-    op->destroy();
-}
 
 static bool isMovable(Operation *op) {
   Accesses accesses = getAccesses(op);
@@ -132,17 +132,9 @@ static bool isMovable(Operation *op) {
 
 /// Takes away the op if it is dead, and then what only it used.
 void Simplifier::release(Operation *op) {
-  for (SmallVector<Operation *, 8> work = {op}; !work.empty();) {
-    op = work.pop_back_val();
-    if (!isa_and_nonnull<AluOp>(op) || op->getNumResults() != 1 || !op->use_empty() ||
-        !op->getBlock() || !isMovable(op))
-      continue;
-    for (Value operand : op->getOperands())
-      work.push_back(operand.getDefiningOp());
-    op->dropAllReferences();
-    op->remove();
-    dead.push_back(op);
-  }
+  dead.release(op, [](Operation *unused) {
+    return isa<AluOp>(unused) && unused->getNumResults() == 1 && isMovable(unused);
+  });
 }
 
 void Simplifier::replace(AluOp op, Value value) {

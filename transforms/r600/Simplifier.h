@@ -6,6 +6,7 @@
 
 #include "tepui/dialects/r600/Model.h"
 #include "tepui/dialects/r600/Ops.h"
+#include "tepui/transforms/nir/Walk.h"
 
 namespace tepui::r600 {
 
@@ -69,8 +70,7 @@ struct Timing {
 
 class Simplifier {
 public:
-  explicit Simplifier(ShaderOp shader);
-  ~Simplifier();
+  explicit Simplifier(ShaderOp shader) : chip(shader.getChip()) {}
   void simplify(mlir::Block &block);
 
   /// What gives `arg` to `user`, with the sign, if it may be rewritten.
@@ -103,6 +103,7 @@ private:
   /// Looks for an op of the kind of `user` that `user` can use in place of this instruction.
   Found find(const Instruction &instruction, mlir::ValueRange operands, mlir::Operation *user);
   bool hoist(mlir::Operation *op, mlir::Operation *user);
+  const Timing *lookUpTiming(mlir::Operation *op) const;
   void addTiming(mlir::Operation *op);
   void release(mlir::Operation *op);
   void number(mlir::Operation *op);
@@ -110,9 +111,10 @@ private:
 
   /// By hash: the last such op, and the first that is in a construct.
   llvm::DenseMap<uint64_t, mlir::Operation *> known, nested;
-  llvm::DenseMap<mlir::Operation *, Timing> timings;
-  /// Out of their blocks. Tables may still point to them, and new ops are made from them.
-  llvm::SmallVector<mlir::Operation *> dead;
+  /// By the number of an instruction, if the entry names its op.
+  llvm::SmallVector<std::pair<mlir::Operation *, Timing>, 0> timings;
+  /// Tables may still point to them, and new ops are made from them.
+  nir::DeadOps dead;
   /// Nothing starts before the last construct ends.
   uint32_t floor = 0, deepest = 0;
   /// What leaves a construct takes a register throughout it.

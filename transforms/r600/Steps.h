@@ -7,16 +7,16 @@
 
 namespace tepui::r600 {
 
-/// These two take a shader that is not scheduled.
+/// Each of these three first takes away the schedule that the shader may have.
 void optimize(ShaderOp shader);
 void schedule(ShaderOp shader);
+/// Leaves about `budget` values live at once.
+void spill(ShaderOp shader, unsigned budget);
 
 bool isScheduled(ShaderOp shader);
-/// Takes groups, clauses and channels away again.
-void unschedule(ShaderOp shader);
+/// Takes an op's slot and channels away again. Erases a group or a clause, and then gives false.
+bool unschedule(mlir::Operation *op);
 
-/// Leaves about `budget` values live at once in a shader that is not scheduled.
-void spill(ShaderOp shader, unsigned budget);
 mlir::LogicalResult allocateRegisters(ShaderOp shader);
 
 } // namespace tepui::r600

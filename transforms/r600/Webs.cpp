@@ -2,6 +2,7 @@
 
 #include "tepui/transforms/r600/Webs.h"
 #include "tepui/dialects/r600/Model.h"
+#include "tepui/transforms/r600/Steps.h"
 
 using namespace mlir;
 
@@ -15,34 +16,34 @@ static AluOp createCopy(Operation *before, Value value) {
 }
 
 // The results of a construct need no copies: they begin where all that is sent to them ends.
-void Webs::Inventory::walk(Block &block) {
+void Webs::Isolation::walk(Block &block) {
   for (Value argument : llvm::reverse(block.getArguments())) {
     if (argument.use_empty())
       continue;
     AluOp copy = receiverCopies.emplace_back(createCopy(&block.front(), argument));
     argument.replaceAllUsesExcept(copy.getResult(0), copy);
   }
-  for (Operation &op : block) {
+  for (Operation &op : llvm::make_early_inc_range(block)) {
+    if (!unschedule(&op))
+      continue;
     if (isa<YieldOp, BreakOp, LoopOp>(op)) {
-      senders.push_back(&op);
+      hasSenders |= op.getNumOperands() != 0;
       for (OpOperand &operand : op.getOpOperands())
         if (!operand.get().getDefiningOp<UndefOp>())
           operand.set(senderCopies.emplace_back(createCopy(&op, operand.get())).getResult(0));
-    } else if (isa<FetchOp, ExportOp, RatOp, ScratchOp, StreamOp>(op)) {
-      vectors.push_back(&op);
     }
     for (Region &region : op.getRegions())
       walk(region.front());
   }
 }
 
-Webs::Webs(ShaderOp shader)
-    : inventory(shader), liveness(shader, /*findsRanges=*/!inventory.senders.empty()) {
+Webs::Webs(ShaderOp shader, bool needsRanges)
+    : isolation(shader), liveness(shader, needsRanges || isolation.hasSenders) {
   webs.reserve(liveness.size() + 16);
   for (Id id = 0; id < liveness.size(); ++id)
     addValue(liveness.getValue(id));
   coalesceMerges();
-  for (Operation *op : inventory.vectors)
+  for (Operation *op : liveness.vectors)
     bundleSources(op);
 }
 
@@ -78,7 +79,7 @@ void Webs::addValue(Value value) {
 
 AluOp Webs::addCopy(Operation *op, Value value) {
   AluOp copy = createCopy(op, value);
-  liveness.add(copy.getResult(0));
+  liveness.addResults(copy);
   addValue(copy.getResult(0));
   return copy;
 }
@@ -167,7 +168,7 @@ void Webs::bundle(Operation *op, MutableArrayRef<Arg> args, bool keepsChannels) 
           (!keepsChannels || webs[otherWeb].channels == 1 << j))
         continue;
       next.push_back(webs.size());
-      webs.push_back({0, 0, uint8_t(keepsChannels ? 1 << j : 15)});
+      webs.push_back({0, 0, 0, uint8_t(keepsChannels ? 1 << j : 15)});
     }
     if (fitsRegister(next))
       kept.assign(next.begin(), next.begin() + real), taken |= 1 << i;
@@ -210,14 +211,15 @@ Id Webs::getOrigin(Value value) {
 }
 
 SmallVector<Webs::Held, 2> &Webs::getHeld(Id web) {
-  auto [entry, isNew] = held.try_emplace(web);
-  if (!isNew)
-    return entry->second;
+  if (uint32_t at = webs[web].heldAt)
+    return held[at - 1];
+  SmallVector<Held, 2> &own = held.emplace_back();
+  webs[web].heldAt = held.size();
   SmallVector<Segment, 2> range = liveness.getRange(web);
   Id origin = getOrigin(liveness.getValue(web));
   for (Segment segment : llvm::reverse(range))
-    entry->second.push_back({{~segment.end, ~segment.begin}, origin});
-  return entry->second;
+    own.push_back({{~segment.end, ~segment.begin}, origin});
+  return own;
 }
 
 bool Webs::tryJoin(Id a, Id b) {
@@ -270,14 +272,15 @@ bool Webs::tryJoin(Id a, Id b) {
 
 void Webs::coalesceMerges() {
   auto join = [&](Value a, Value b) { return tryJoin(getWeb(getId(a)), getWeb(getId(b))); };
-  for (Operation *sender : llvm::reverse(inventory.senders))
+  held.reserve(3 * (isolation.senderCopies.size() + isolation.receiverCopies.size()));
+  for (Operation *sender : llvm::reverse(liveness.senders))
     for (auto [value, receiver] : llvm::zip(sender->getOperands(), getReceivers(sender)))
       if (!value.getDefiningOp<UndefOp>())
         join(value, receiver);
   // Backwards, so that a copy stays before a loop rather than in it.
   SmallVector<AluOp> needless;
-  std::reverse(inventory.senderCopies.begin(), inventory.senderCopies.end());
-  for (AluOp copy : llvm::concat<AluOp>(inventory.receiverCopies, inventory.senderCopies))
+  std::reverse(isolation.senderCopies.begin(), isolation.senderCopies.end());
+  for (AluOp copy : llvm::concat<AluOp>(isolation.receiverCopies, isolation.senderCopies))
     if (join(copy->getResult(0), copy->getOperand(0)))
       needless.push_back(copy);
   for (AluOp copy : needless) {

@@ -15,8 +15,11 @@ namespace tepui::r600 {
 /// copies that remain are in the shader.
 class Webs {
 public:
-  /// The shader must not be scheduled.
-  explicit Webs(ShaderOp shader);
+  /// Takes the shader's schedule away, if it has one.
+  explicit Webs(ShaderOp shader, bool needsRanges = false);
+
+  /// Its values include the copies that have gone again.
+  const Liveness &getLiveness() const { return liveness; }
 
   size_t size() const { return webs.size(); }
   Id getId(mlir::Value value) const { return liveness.getId(value); }
@@ -57,6 +60,8 @@ private:
     Id parent;
     /// The ring of its bundle.
     Id next;
+    /// One more than its place in `held`, once it is there.
+    uint32_t heldAt = 0;
     /// One, or all four.
     uint8_t channels = 15;
     /// An input: its register is given.
@@ -81,17 +86,17 @@ private:
   bool bundleInPlace(llvm::ArrayRef<Arg> args);
   void bundle(mlir::Operation *op, llvm::MutableArrayRef<Arg> args, bool keepsChannels);
 
-  /// What the constructor finds and inserts before values are numbered.
-  struct Inventory {
-    explicit Inventory(ShaderOp shader) { walk(*shader.getBody()); }
+  /// The copies that isolate merges, which are inserted before values are numbered.
+  struct Isolation {
+    explicit Isolation(ShaderOp shader) { walk(*shader.getBody()); }
     void walk(mlir::Block &block);
 
-    llvm::SmallVector<mlir::Operation *> senders, vectors;
+    bool hasSenders = false;
     llvm::SmallVector<AluOp> receiverCopies, senderCopies;
-  } inventory;
+  } isolation;
   Liveness liveness;
   std::vector<Web> webs;
-  llvm::DenseMap<Id, llvm::SmallVector<Held, 2>> held;
+  std::vector<llvm::SmallVector<Held, 2>> held;
 };
 
 /// The op whose state `op` uses, or null.
