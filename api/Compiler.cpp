@@ -17,6 +17,15 @@ static nir::ShaderOp getShader(ModuleOp module) {
   return cast<nir::ShaderOp>(module.getBody()->front());
 }
 
+llvm::json::Value toJSON(const CompiledShader &shader) {
+  if (!shader.describe)
+    return nullptr;
+  llvm::json::Value all = shader.describe(shader);
+  if (shader.kernel)
+    (*all.getAsObject())["kernel"] = toJSON(*shader.kernel);
+  return all;
+}
+
 struct Compiler::Imported::State {
   std::string bytes;
   Source source;

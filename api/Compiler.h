@@ -82,9 +82,12 @@ struct CompiledShader {
   std::optional<r600::Metadata> metadata;
   /// For a kernel: what a runtime needs to enqueue it.
   std::optional<opencl::Metadata> kernel;
-  /// With `reflect`: all that the shader needs bound, as `tepuic --reflect` writes it.
-  llvm::json::Value json = nullptr;
+  /// For `toJSON`. The back end sets it, so that a program links only its own targets.
+  llvm::json::Value (*describe)(const CompiledShader &) = nullptr;
 };
+
+/// All that the shader needs bound, as `tepuic --reflect` writes it. Null without `reflect`.
+llvm::json::Value toJSON(const CompiledShader &shader);
 
 struct Compilation {
   /// One for each entry point that was found, compiled or not.

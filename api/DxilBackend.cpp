@@ -68,7 +68,7 @@ public:
         compiled.code.clear();
       } else if (options.reflect) {
         compiled.reflection.emplace(dxil::reflect(shader)).specializationConstants = constants[i];
-        compiled.json = toJSON(*compiled.reflection);
+        compiled.describe = [](const CompiledShader &own) { return toJSON(*own.reflection); };
       }
     }
   }

@@ -35,8 +35,10 @@ public:
         continue;
       compiled->dwords = size.dwords, compiled->gprs = size.gprs,
       compiled->aluGroups = size.aluGroups;
-      if (options.reflect)
-        compiled->json = toJSON(compiled->metadata.emplace(shader.getMetadata()));
+      if (!options.reflect)
+        continue;
+      compiled->metadata = std::move(shader.getMetadata());
+      compiled->describe = [](const CompiledShader &own) { return toJSON(*own.metadata); };
     }
   }
 

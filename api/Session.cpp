@@ -5,6 +5,7 @@
 #include "tepui/targets/spirv/Import.h"
 #include "tepui/transforms/cl/Lowering.h"
 #include "tepui/transforms/nir/Lowerings.h"
+#include "tepui/transforms/nir/Walk.h"
 
 using namespace mlir;
 
@@ -27,14 +28,6 @@ static void setSpecialization(ModuleOp module, const CompileOptions &options) {
   for (const auto &[id, value] : options.specialization)
     values.set(std::to_string(id), getSpecAttribute(Builder(context), value));
   module->setDiscardableAttr(nir::kSpecValuesName, values.getDictionary(context));
-}
-
-/// MLIR would unlink the operands of each op twice for every region around it.
-static void eraseNestedOps(Operation &op) {
-  for (Region &region : op.getRegions())
-    for (Block &block : region)
-      for (; !block.empty(); block.back().erase())
-        eraseNestedOps(block.back());
 }
 
 Session::Session(const Components &components)
@@ -121,11 +114,7 @@ void Session::lower(ModuleOp module, ArrayRef<CompiledShader *> shaders, bool li
   if (failed(lowerKernels(module, shaders)))
     return;
   backend->lower(module, *options, shaders, link);
-  for (CompiledShader *shader : shaders)
-    if (llvm::json::Object *reflected = shader->json.getAsObject(); reflected && shader->kernel)
-      (*reflected)["kernel"] = toJSON(*shader->kernel);
-  module->dropAllReferences();
-  eraseNestedOps(*module);
+  nir::eraseNestedOps(*module);
 }
 
 void Session::compile(const Unit &unit, ModuleOp module) {

@@ -89,10 +89,10 @@ struct GpuTarget : gpu::TargetAttrInterface::FallbackModel<GpuTarget> {
       end = offset + shader.code.size();
       table.push_back(gpu::KernelMetadataAttr::get(
           cast<FunctionOpInterface>(kernel.function),
-          b.getDictionaryAttr(
-              {b.getNamedAttr("offset", b.getI64IntegerAttr(offset)),
-               b.getNamedAttr("size", b.getI64IntegerAttr(shader.code.size())),
-               b.getNamedAttr("reflection", b.getStringAttr(llvm::formatv("{0}", shader.json)))})));
+          b.getDictionaryAttr({b.getNamedAttr("offset", b.getI64IntegerAttr(offset)),
+                               b.getNamedAttr("size", b.getI64IntegerAttr(shader.code.size())),
+                               b.getNamedAttr("reflection", b.getStringAttr(llvm::formatv(
+                                                                "{0}", toJSON(shader))))})));
     }
     return gpu::ObjectAttr::get(target, gpu::CompilationTarget::Binary,
                                 b.getStringAttr(StringRef(object.data(), object.size())), nullptr,

@@ -160,7 +160,7 @@ private:
       if (succeeded && flags.options.reflect) {
         if (shader->reflection)
           pipeline.push_back(*shader->reflection);
-        reflections.push_back(shader->json);
+        reflections.push_back(toJSON(*shader));
         const std::string &file = paths[shader->source];
         (*reflections.back().getAsObject())["file"] =
             json::isUTF8(file) ? file : json::fixUTF8(file);

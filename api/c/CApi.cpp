@@ -71,10 +71,11 @@ struct TepuiResult {
   struct Shader {
     explicit Shader(CompiledShader compiled) : compiled(std::move(compiled)) {}
 
-    /// Parsing the text gives strings that end in a zero.
+    /// Few callers ask, so the JSON is made late. Parsing its text gives strings that end in a
+    /// zero.
     const Shader &describe() const {
       std::call_once(once, [&] {
-        text = formatv("{0:2}", compiled.json);
+        text = formatv("{0:2}", parsed.getAsNull() ? toJSON(compiled) : parsed);
         parsed = cantFail(json::parse(text));
       });
       return *this;
@@ -83,6 +84,7 @@ struct TepuiResult {
     CompiledShader compiled;
     mutable std::once_flag once;
     mutable std::string text;
+    /// Given from the start for what is not really a shader.
     mutable json::Value parsed = nullptr;
   };
 
@@ -181,14 +183,19 @@ TepuiResult *tepuiLink(TepuiCompiler *compiler, TepuiSource *const *sources, siz
 TepuiResult *tepuiBuildProgram(TepuiCompiler *compiler, TepuiSource *const *sources, size_t count,
                                bool isLibrary, const TepuiOptions *options) {
   ArrayRef all(sources, sources ? count : 0);
-  return compile(compiler, all, options, [&](Compiler &one, const CompileOptions &chosen) {
-    Program program = one.build(unwrap(all), chosen,
-                                isLibrary ? Program::Kind::Library : Program::Kind::Executable);
-    CompiledShader made;
-    made.code.assign(program.spirv.begin(), program.spirv.end());
-    made.json = json::Object{{"kernels", program.kernels}, {"signatures", program.signatures}};
-    return Compilation{{made}, "", /*succeeded=*/!program.spirv.empty()};
-  });
+  Program program;
+  TepuiResult *result =
+      compile(compiler, all, options, [&](Compiler &one, const CompileOptions &chosen) {
+        program = one.build(unwrap(all), chosen,
+                            isLibrary ? Program::Kind::Library : Program::Kind::Executable);
+        CompiledShader made;
+        made.code.assign(program.spirv.begin(), program.spirv.end());
+        return Compilation{{made}, "", /*succeeded=*/!program.spirv.empty()};
+      });
+  if (result)
+    result->shaders[0].parsed =
+        json::Object{{"kernels", program.kernels}, {"signatures", program.signatures}};
+  return result;
 }
 
 TepuiResult *tepuiMakeRootSignature(TepuiResult *const *results, size_t count,
@@ -206,9 +213,9 @@ TepuiResult *tepuiMakeRootSignature(TepuiResult *const *results, size_t count,
   if (!settings.check(dxil::RootSignature::layOut(reflections).moveInto(signature)))
     return nullptr;
   auto *result = new TepuiResult;
-  CompiledShader &made = result->shaders.emplace_back(CompiledShader()).compiled;
-  signature.serialize(made.code);
-  made.json = json::Object{{"root_signature", toJSON(signature)}};
+  TepuiResult::Shader &made = result->shaders.emplace_back(CompiledShader());
+  signature.serialize(made.compiled.code);
+  made.parsed = json::Object{{"root_signature", toJSON(signature)}};
   return result;
 }
 void tepuiDestroyResult(TepuiResult *result) { delete result; }
