@@ -5,6 +5,7 @@
 #include "tepui/targets/r600/Checks.h"
 #include "tepui/targets/r600/Encoding.h"
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
 
 #include <set>
@@ -142,13 +143,15 @@ void Follower::runExport(const CfInstruction &cf, CfForm form) {
 
 /// The old holders of a new name lose it: they have its value of the iteration before.
 void Follower::rename(ArrayRef<std::pair<ValueId, ValueId>> renames) {
+  SmallDenseSet<ValueId> given;
+  SmallDenseMap<ValueId, Names> successors;
+  for (auto [from, to] : renames)
+    given.insert(to), successors[from].push_back(to);
   for (auto &[place, names] : state) {
     Names old = names;
-    for (auto [from, to] : renames)
-      erase(names, to);
-    for (auto [from, to] : renames)
-      if (is_contained(old, from))
-        names.push_back(to);
+    erase_if(names, [&](ValueId name) { return given.contains(name); });
+    for (ValueId name : old)
+      append_range(names, successors.lookup(name));
   }
   // Any register will do for a value that is undefined.
   for (auto [from, to] : renames)
@@ -180,9 +183,12 @@ static bool meet(std::optional<State> &state, const State &other) {
   }
   bool changed = false;
   for (auto &[place, names] : *state) {
-    Names kept = other.lookup(place);
+    auto found = other.find(place);
+    SmallDenseSet<ValueId> kept;
+    if (found != other.end())
+      kept.insert_range(found->second);
     size_t size = names.size();
-    erase_if(names, [&](ValueId value) { return !is_contained(kept, value); });
+    erase_if(names, [&](ValueId value) { return !kept.contains(value); });
     changed |= names.size() != size;
   }
   return changed;
@@ -194,13 +200,24 @@ void checkValues(const Program &program, const Successors &successors, const Met
   for (auto [gpr, values] : enumerate(program.inputs))
     for (auto [channel, value] : enumerate(values))
       start.write(4 * gpr + channel, {}, value);
+  std::vector<unsigned> predecessors(successors.size());
+  for (ArrayRef<uint32_t> all : successors)
+    for (uint32_t next : all)
+      if (next < predecessors.size())
+        ++predecessors[next];
   // Sets only shrink, so a value that is missing on the way is missing at the fixed point too.
   std::vector<std::optional<State>> before(successors.size());
   before.front() = std::move(start.state);
   for (std::set<uint32_t> work = {0}; !work.empty() && findings.first.empty();) {
     uint32_t index = work.extract(work.begin()).value();
     Follower follower{chip, metadata.gprs, findings, *before[index]};
-    follower.run(program.instructions[index], index);
+    // A state is kept only where paths part or meet.
+    for (;; ++index) {
+      follower.run(program.instructions[index], index);
+      if (ArrayRef<uint32_t>(successors[index]) != ArrayRef(index + 1) ||
+          index + 1 == before.size() || predecessors[index + 1] != 1)
+        break;
+    }
     for (uint32_t next : successors[index])
       if (next < before.size() && meet(before[next], follower.state))
         work.insert(next);
