@@ -53,12 +53,21 @@ Session &Compiler::getSession(size_t bytesToRead) {
   return *session;
 }
 
+static bool isSpirv(const Source &source) {
+  return source.format == Source::Format::Spirv || source.format == Source::Format::SpirvAssembly;
+}
+
+static Compilation compileSource(Session &session, const Source &source,
+                                 const CompileOptions &options) {
+  session.start(source.name, options);
+  for (const Unit &unit : session.read(source))
+    session.compile(unit, unit.module.get());
+  return session.finish();
+}
+
 Compilation Compiler::compile(const Source &source, const CompileOptions &options) {
   Session &current = getSession(source.bytes.size());
-  current.start(source.name, options);
-  for (const Unit &unit : current.read(source))
-    current.compile(unit, unit.module.get());
-  return current.finish();
+  return current.attempt(isSpirv(source), [&] { return compileSource(current, source, options); });
 }
 
 Compilation Compiler::compile(Imported &imported, const CompileOptions &options) {
@@ -81,13 +90,19 @@ Compilation Compiler::compile(Imported &imported, const CompileOptions &options)
     units->second =
         current.read(state.object ? Source{state.source.name, *state.object} : state.source);
   bool isRead = current.result.succeeded;
-  for (const Unit &unit : units->second) {
-    OwningOpRef<ModuleOp> copy = unit.module ? unit.module.get().clone() : nullptr;
-    current.compile(unit, copy.get());
-  }
+  const Units &known = units->second;
+  Compilation result = current.attempt(isRead && isSpirv(state.source), [&] {
+    if (current.isRepeating())
+      return compileSource(current, state.source, options);
+    for (const Unit &unit : known) {
+      OwningOpRef<ModuleOp> copy = unit.module ? unit.module.get().clone() : nullptr;
+      current.compile(unit, copy.get());
+    }
+    return current.finish();
+  });
   if (!isRead)
     state.units.erase(units);
-  return current.finish();
+  return result;
 }
 
 static std::string joinNames(ArrayRef<Source> sources) {
@@ -150,11 +165,8 @@ static bool isKernelSource(const Source &source) {
          (source.format == Source::Format::Spirv && spirv::declaresKernels(source.bytes));
 }
 
-Compilation Compiler::link(ArrayRef<Source> sources, const CompileOptions &options) {
-  if (llvm::any_of(sources, isKernelSource))
-    return linkKernels(sources, options);
-  auto sizes = llvm::map_range(sources, [](const Source &source) { return source.bytes.size(); });
-  Session &current = getSession(llvm::sum_of(sizes, size_t(0)));
+static Compilation linkStages(Session &current, ArrayRef<Source> sources,
+                              const CompileOptions &options) {
   SmallVector<Unit> units;
   for (auto [index, source] : llvm::enumerate(sources)) {
     current.start(source.name, options);
@@ -189,6 +201,15 @@ Compilation Compiler::link(ArrayRef<Source> sources, const CompileOptions &optio
   }
   current.lower(module, shaders, /*link=*/true);
   return current.finish();
+}
+
+Compilation Compiler::link(ArrayRef<Source> sources, const CompileOptions &options) {
+  if (llvm::any_of(sources, isKernelSource))
+    return linkKernels(sources, options);
+  auto sizes = llvm::map_range(sources, [](const Source &source) { return source.bytes.size(); });
+  Session &current = getSession(llvm::sum_of(sizes, size_t(0)));
+  return current.attempt(llvm::any_of(sources, isSpirv),
+                         [&] { return linkStages(current, sources, options); });
 }
 
 } // namespace tepui

@@ -39,9 +39,14 @@ Session::Session(const Components &components)
     std::string text = diagnostic.str();
     bool isError = diagnostic.getSeverity() == DiagnosticSeverity::Error;
     if (auto place = diagnostic.getLocation()->findInstanceOf<FileLineColLoc>())
-      report({isError, text, place.getFilename(), place.getLine(), place.getColumn()});
-    else
-      report({isError, text});
+      return report({isError, text, place.getFilename(), place.getLine(), place.getColumn()});
+    if (auto named = diagnostic.getLocation()->findInstanceOf<NameLoc>(); named && isError) {
+      if (!named.getName().empty())
+        text += " (" + named.getName().str() + ")";
+      else if (pass == Pass::First)
+        pass = Pass::ToRepeat;
+    }
+    report({isError, text});
   });
   if (components.getBuiltins)
     builtins = std::make_unique<spirv::Builtins>(&context, components.getBuiltins);
@@ -57,8 +62,27 @@ void Session::report(const Message &message) {
     out << message.file << ':' << message.line << ':' << message.column << ": ";
   out << (message.isError ? "error: " : "warning: ") << message.text << '\n';
   result.succeeded &= !message.isError;
+  if (pass == Pass::ToRepeat)
+    return;
+  if (isRepeating() && delivered) {
+    --delivered;
+    return;
+  }
+  delivered += pass == Pass::First;
   if (options->report)
     options->report(message.line ? message : Message{message.isError, message.text, name});
+}
+
+Compilation Session::attempt(bool readsSpirv, function_ref<Compilation()> compile) {
+  pass = readsSpirv ? Pass::First : Pass::Only;
+  delivered = 0;
+  Compilation compilation = compile();
+  if (pass == Pass::ToRepeat) {
+    pass = Pass::Repeated;
+    compilation = compile();
+  }
+  pass = Pass::Only;
+  return compilation;
 }
 
 void Session::start(StringRef name, const CompileOptions &options) {

@@ -71,6 +71,11 @@ public:
   std::vector<opencl::Metadata> describe(llvm::StringRef bytes);
   Compilation finish();
 
+  /// Runs `compile`. To give each op the name of its SPIR-V instruction would slow down the shaders
+  /// that compile, so if an error has no source line, `compile` runs again with those names.
+  Compilation attempt(bool readsSpirv, llvm::function_ref<Compilation()> compile);
+  bool isRepeating() const { return pass == Pass::Repeated; }
+
   /// Every diagnostic of the context comes here.
   void report(const Message &message);
   mlir::InFlightDiagnostic emitError() { return mlir::emitError(mlir::UnknownLoc::get(&context)); }
@@ -89,6 +94,9 @@ private:
   std::unique_ptr<Backend> backends[2];
   llvm::StringRef name;
   const CompileOptions *options = nullptr;
+  enum class Pass { Only, First, ToRepeat, Repeated } pass = Pass::Only;
+  /// The messages that the caller got in the first pass, and that the second has yet to come to.
+  size_t delivered = 0;
 };
 
 } // namespace tepui

@@ -197,8 +197,7 @@ Value Reader::readFormula(Instruction in) {
     return b.fmul(vector, getValue(in[4], nir::getScalarType(vector.getType())));
   }
   case Op::OpBitCount:
-    return b.convert(Alu::U2U, nir::getScalarType(getNumericType(in[1])),
-                     b.bit_count(getInts(in[3])));
+    return b.convert(Alu::U2U, getIntegerType(in[1]), b.bit_count(getInts(in[3])));
   case Op::OpFOrdNotEqual:
   case Op::OpFUnordEqual: {
     Value less = applyChecked(Alu::FLt, in.from(3));

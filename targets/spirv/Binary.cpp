@@ -13,6 +13,13 @@ namespace tepui::spirv {
 static constexpr size_t kHeaderWords = 5;
 /// From the specification's table of universal limits.
 static constexpr uint32_t kMaxBound = 4194303;
+/// Those of an id are searched at each use of it.
+static constexpr unsigned kMaxDecorations = 255;
+static constexpr const char *kCutShort = "the SPIR-V module is cut short; copy or build it again";
+
+void emitInvalid(Location loc, const Twine &problem) {
+  emitError(loc, "invalid SPIR-V: " + problem + "; check the module with spirv-val");
+}
 
 StringRef Instruction::getString(size_t index) const {
   ArrayRef<uint32_t> rest = from(index);
@@ -20,7 +27,24 @@ StringRef Instruction::getString(size_t index) const {
       .take_until([](char c) { return c == 0; });
 }
 
-std::optional<Binary> Binary::parseObject(StringRef &bytes, Location loc) {
+std::string Binary::describe(Instruction in) const {
+  bool hasResult, hasType;
+  spv::HasResultAndType(in.getOp(), &hasResult, &hasType);
+  std::string name = spv::OpToString(in.getOp());
+  return (name == "Unknown" ? "the instruction" : name) +
+         (hasResult ? " %" + std::to_string(in[1 + hasType]) : "") + " at word " +
+         std::to_string(getOffset(in));
+}
+
+size_t Binary::getFunctionNumber(Instruction in) const {
+  return llvm::upper_bound(functionStarts, getOffset(in)) - functionStarts.begin();
+}
+
+std::optional<Binary> Binary::parseObject(StringRef &bytes, uint32_t &spareIds, Location loc) {
+  auto invalid = [&](const Twine &problem) {
+    emitInvalid(loc, problem);
+    return std::nullopt;
+  };
   auto fail = [&](const Twine &message) {
     emitError(loc, message);
     return std::nullopt;
@@ -29,9 +53,10 @@ std::optional<Binary> Binary::parseObject(StringRef &bytes, Location loc) {
     return fail("the file is empty");
   uint32_t magic = bytes.size() < 4 ? 0 : llvm::support::endian::read32le(bytes.data());
   if (magic != spv::MagicNumber && llvm::byteswap(magic) != spv::MagicNumber)
-    return fail("not SPIR-V: it does not start with the magic number");
+    return fail("not SPIR-V: it does not start with the magic number; compile GLSL or HLSL to "
+                "SPIR-V first, and name assembly .spvasm");
   if (bytes.size() % 4 || bytes.size() <= kHeaderWords * 4)
-    return fail("the SPIR-V module is cut short");
+    return fail(kCutShort);
 
   Binary binary;
   std::vector<uint32_t> &words = binary.words;
@@ -43,8 +68,10 @@ std::optional<Binary> Binary::parseObject(StringRef &bytes, Location loc) {
   if (words[1] < 0x10000 || words[1] > 0x106ff)
     return fail("SPIR-V " + Twine(words[1] >> 16) + "." + Twine(words[1] >> 8 & 0xff) +
                 " is not supported; versions 1.0 to 1.6 are");
-  if (!words[3] || words[3] > kMaxBound)
-    return fail("invalid SPIR-V: the bound on ids is " + Twine(words[3]));
+  if (!words[3] || words[3] > spareIds)
+    return fail("the bound on ids is " + Twine(words[3]) + ", and 1 to " + Twine(spareIds) +
+                " are allowed; renumber them with spirv-opt --compact-ids");
+  spareIds -= words[3];
   binary.ids.resize(words[3]);
   binary.decorations.reserve(64);
   binary.decorations.emplace_back();
@@ -58,17 +85,23 @@ std::optional<Binary> Binary::parseObject(StringRef &bytes, Location loc) {
     }
     size_t size = words[offset] >> spv::WordCountShift;
     if (size > words.size() - offset)
-      return fail("the SPIR-V module is cut short");
-    if (const char *problem = size ? binary.index(binary.at(offset), function) : "has no length")
-      return fail("invalid SPIR-V: the instruction at word " + Twine(offset) + " " + problem);
+      return fail(Twine(kCutShort) + " (the instruction at word " + Twine(offset) + ")");
+    if (!size)
+      return invalid("the instruction at word " + Twine(offset) + " has no length");
+    if (const char *problem = binary.index(binary.at(offset), function))
+      return invalid(binary.describe(binary.at(offset)) + " " + problem);
     offset += size;
   }
-  auto isFunction = [&](Id id) { return binary.getDefinition(id).getOp() == Op::OpFunction; };
-  if (function || !llvm::all_of(llvm::make_second_range(binary.calls), isFunction) ||
-      !llvm::all_of(binary.entryPoints, [&](auto &entry) { return isFunction(entry.function); }))
-    return fail("the SPIR-V module is cut short");
+  if (function)
+    return fail(kCutShort);
+  auto functions = llvm::to_vector(llvm::make_second_range(binary.calls));
+  for (const EntryPoint &entry : binary.entryPoints)
+    functions.push_back(entry.function);
+  for (Id id : functions)
+    if (binary.getDefinition(id).getOp() != Op::OpFunction)
+      return fail(Twine(kCutShort) + " (it lacks the function %" + Twine(id) + ")");
   if (binary.entryPoints.empty() && !(binary.isOpenCl && binary.isLinkable))
-    return fail("the SPIR-V module has no entry point, or is cut short");
+    return fail("the SPIR-V module has no entry point, or is cut short; build it with one");
   llvm::sort(binary.imports, [](const Symbol &a, const Symbol &b) { return a.id < b.id; });
   bytes = bytes.drop_front(words.size() * 4);
   return binary;
@@ -98,11 +131,12 @@ bool Binary::checkExports(Location loc) {
 }
 
 std::optional<Binary> Binary::parse(StringRef bytes, Location loc) {
-  std::optional<Binary> binary = parseObject(bytes, loc);
+  uint32_t spareIds = kMaxBound;
+  std::optional<Binary> binary = parseObject(bytes, spareIds, loc);
   if (!binary || !binary->isOpenCl)
     return binary;
   while (!bytes.empty()) {
-    std::optional<Binary> object = parseObject(bytes, loc);
+    std::optional<Binary> object = parseObject(bytes, spareIds, loc);
     if (object && !object->isOpenCl)
       emitError(loc, "a shader cannot be linked to a kernel");
     if (!object || !object->isOpenCl)
@@ -123,11 +157,11 @@ const Symbol *Binary::findImport(Id id) const {
   return found != imports.end() && found->id == id ? found : nullptr;
 }
 
-bool Binary::decorate(Id id, Decoration decoration) {
+const char *Binary::decorate(Id id, Decoration decoration) {
   if (!id || id >= ids.size())
-    return false;
+    return "decorates an id that is out of bounds";
   if (decoration.kind == spv::Decoration::RelaxedPrecision)
-    return true;
+    return nullptr;
   hasInvariants |= decoration.kind == spv::Decoration::Invariant;
   if (decoration.kind == spv::Decoration::Binding)
     resources.push_back(id);
@@ -137,14 +171,21 @@ bool Binary::decorate(Id id, Decoration decoration) {
     if (builtIn == spv::BuiltIn::WorkgroupSize)
       workgroupSize = id;
   }
-  decoration.next = std::exchange(ids[id].decorations, decorations.size());
+  unsigned count = 0;
+  forEachDecoration(id, [&](const Decoration &) { ++count; });
+  decoration.next = std::exchange(
+      decoration.member == Decoration::kWhole ? ids[id].decorations : ids[id].memberDecorations,
+      decorations.size());
   decorations.push_back(decoration);
   // Groups could otherwise make the list quadratic in the size of the module.
-  return decorations.size() < 16 * words.size();
+  return count < kMaxDecorations && decorations.size() < 16 * words.size()
+             ? nullptr
+             : "makes too many decorations";
 }
 
 const char *Binary::index(Instruction in, Id &function) {
-  bool hasResult, hasType, isKnown = true;
+  bool hasResult, hasType;
+  const char *problem = nullptr;
   spv::HasResultAndType(in.getOp(), &hasResult, &hasType);
   if (hasResult) {
     Id id = in[1 + hasType];
@@ -159,7 +200,7 @@ const char *Binary::index(Instruction in, Id &function) {
       ids[in[1]].name = getOffset(in);
     break;
   case Op::OpDecorate:
-    isKnown = decorate(in[1], {Decoration::kWhole, spv::Decoration(in[2]), in[3]});
+    problem = decorate(in[1], {Decoration::kWhole, spv::Decoration(in[2]), in[3]});
     if (spv::Decoration(in[2]) == spv::Decoration::LinkageAttributes) {
       auto linkage = spv::LinkageType(in.words.back());
       (linkage == spv::LinkageType::Import ? imports : exports)
@@ -178,14 +219,14 @@ const char *Binary::index(Instruction in, Id &function) {
     forwardPointers.push_back(in[1]);
     break;
   case Op::OpMemberDecorate:
-    isKnown = decorate(in[1], {in[2], spv::Decoration(in[3]), in[4]});
+    problem = decorate(in[1], {in[2], spv::Decoration(in[3]), in[4]});
     break;
   case Op::OpGroupDecorate:
   case Op::OpGroupMemberDecorate:
     for (size_t i = 2, step = in.getOp() == Op::OpGroupDecorate ? 1 : 2; i < in.size(); i += step)
-      forEachDecoration(isKnown ? in[1] : 0, [&](Decoration decoration) {
+      forEachDecoration(problem ? 0 : in[1], [&](Decoration decoration) {
         decoration.member = step == 2 ? in[i + 1] : Decoration::kWhole;
-        isKnown &= decorate(in[i], decoration);
+        problem = problem ? problem : decorate(in[i], decoration);
       });
     break;
   case Op::OpCapability:
@@ -208,6 +249,7 @@ const char *Binary::index(Instruction in, Id &function) {
   case Op::OpFunction:
     if (std::exchange(function, in[2]))
       return "starts a function inside another";
+    functionStarts.push_back(getOffset(in));
     break;
   case Op::OpFunctionEnd:
     function = 0;
@@ -220,7 +262,7 @@ const char *Binary::index(Instruction in, Id &function) {
   default:
     break;
   }
-  return isKnown ? nullptr : "decorates an id that is out of bounds";
+  return problem;
 }
 
 SmallVector<Id> Binary::getCallees(Id function) const {

@@ -11,6 +11,7 @@
 #include "spirv/unified1/spirv.hpp11"
 
 #include <optional>
+#include <string>
 #include <vector>
 
 namespace tepui::spirv {
@@ -78,16 +79,24 @@ public:
   }
   llvm::StringRef getName(Id id) const { return at(getInfo(id).name).getString(2); }
 
+  /// Such as `OpLoad %12 at word 345`.
+  std::string describe(Instruction instruction) const;
+  /// Counts the functions from 1, in their order. 0 for what comes before the first.
+  size_t getFunctionNumber(Instruction instruction) const;
+
   template <typename Visit>
   void forEachDecoration(Id id, Visit visit) const {
-    for (uint32_t index = getInfo(id).decorations; index; index = decorations[index].next)
-      visit(decorations[index]);
+    forEachFrom(getInfo(id).decorations, visit);
+  }
+  template <typename Visit>
+  void forEachMemberDecoration(Id id, Visit visit) const {
+    forEachFrom(getInfo(id).memberDecorations, visit);
   }
   /// The operand of a decoration of the whole id, or 0 if it has none.
   std::optional<uint32_t> getDecoration(Id id, spv::Decoration kind) const {
     std::optional<uint32_t> value;
     forEachDecoration(id, [&](const Decoration &decoration) {
-      if (decoration.kind == kind && decoration.member == Decoration::kWhole)
+      if (decoration.kind == kind)
         value = decoration.value;
     });
     return value;
@@ -126,12 +135,13 @@ public:
 
 private:
   struct IdInfo {
-    uint32_t definition = 0, name = 0, decorations = 0;
+    uint32_t definition = 0, name = 0, decorations = 0, memberDecorations = 0;
   };
 
   Binary() = default;
-  /// Takes one module off the front of `bytes`.
-  static std::optional<Binary> parseObject(llvm::StringRef &bytes, mlir::Location loc);
+  /// Takes one module off the front of `bytes`, and its ids off `spareIds`.
+  static std::optional<Binary> parseObject(llvm::StringRef &bytes, uint32_t &spareIds,
+                                           mlir::Location loc);
   void link(Binary object);
   bool checkExports(mlir::Location loc);
   const IdInfo &getInfo(Id id) const { return ids[id < ids.size() ? id : 0]; }
@@ -140,13 +150,19 @@ private:
       return {};
     return {llvm::ArrayRef(&words[offset], words[offset] >> spv::WordCountShift)};
   }
-  /// Gives what is wrong, or null.
+  template <typename Visit>
+  void forEachFrom(uint32_t index, Visit visit) const {
+    for (; index; index = decorations[index].next)
+      visit(decorations[index]);
+  }
+  /// These give what is wrong, or null.
   const char *index(Instruction instruction, Id &function);
-  bool decorate(Id id, Decoration decoration);
+  const char *decorate(Id id, Decoration decoration);
 
   std::vector<uint32_t> words;
   std::vector<IdInfo> ids;
   std::vector<Decoration> decorations;
+  llvm::SmallVector<uint32_t, 8> functionStarts;
   /// Pairs of caller and callee, sorted by caller.
   std::vector<std::pair<uint32_t, Id>> calls;
   /// Of all objects, with their kernels, and sorted by name.
@@ -154,6 +170,9 @@ private:
   std::vector<Binary> linked;
   bool isLinkable = false;
 };
+
+/// Reports that a module breaks the rules of SPIR-V.
+void emitInvalid(mlir::Location loc, const llvm::Twine &problem);
 
 /// The name of the stage in messages and tables.
 llvm::StringRef getStageName(spv::ExecutionModel model);

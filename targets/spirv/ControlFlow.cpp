@@ -137,7 +137,8 @@ private:
   template <typename Fill>
   void fillRegion(Block *block, Fill fill) {
     if (r.openBlocks.size() >= nir::kMaxNesting - 8)
-      return r.fail("control flow is nested more than " + Twine(nir::kMaxNesting - 8) + " deep");
+      return r.fail("control flow is nested more than " + Twine(nir::kMaxNesting - 8) +
+                    " deep; flatten it");
     OpBuilder::InsertionGuard guard(rewriter);
     rewriter.setInsertionPointToEnd(block);
     r.openBlocks.push_back(block);
@@ -243,13 +244,14 @@ private:
     for (size_t i = 3; i + step <= in.size(); i += step) {
       allLabels.push_back((uint64_t(in[i + 1]) << 32 | in[i]) &
                           llvm::maskTrailingOnes<uint64_t>(width));
-      cases[in[i + step - 1]].labels.push_back(allLabels.back());
+      cases[r.getLabel(in[i + step - 1])].labels.push_back(allLabels.back());
     }
-    cases[in[2]].isDefault = true;
+    cases[r.getLabel(in[2])].isDefault = true;
     llvm::sort(allLabels);
     if (!r.check(width > 1 &&
                      std::adjacent_find(allLabels.begin(), allLabels.end()) == allLabels.end(),
-                 "has a label twice, or a boolean selector"))
+                 "has a label twice, or a boolean selector") ||
+        r.failed)
       return 0;
 
     // A case that falls into another overwrites what is stored here.
@@ -284,8 +286,10 @@ private:
       if (defaultHead != &head)
         heads.push_back(&head);
     }
-    if (!r.check(numJoined == cases.size(), "has cases that fall through in a circle"))
+    if (!r.check(numJoined == cases.size(), "has cases that fall through in a circle")) {
+      constructs.pop_back();
       return 0;
+    }
     heads.push_back(defaultHead);
     auto op = nir::SwitchOp::create(rewriter, b.loc, TypeRange(), selector, labels, targets,
                                     heads.size());
@@ -304,7 +308,7 @@ private:
         merge = in[1];
       } else if (in.getOp() == Op::OpPhi) {
         Leaves leaves;
-        for (Value variable : getPhiVariables(r.current = in))
+        for (Value variable : getPhiVariables(r.enter(in)))
           leaves.push_back(b.make<nir::LoadOp>(r.pointTo(variable).pointee, variable));
         r.define(in, leaves);
       } else if (in.getOp() != Op::OpLoopMerge) {
@@ -313,7 +317,7 @@ private:
     }
     if (r.failed)
       return 0;
-    r.current = in;
+    r.enter(in);
     if (in.getOp() != Op::OpReturn && in.getOp() != Op::OpReturnValue)
       r.locals.flush();
     else if (r.functionBody != r.shader.getBody())
@@ -333,6 +337,7 @@ private:
       return 0;
     case Op::OpKill:
     case Op::OpTerminateInvocation:
+      r.requireStage(kFragment);
       b.make<nir::DiscardOp>(nir::Discard::Terminate, b.boolean(true));
       [[fallthrough]];
     case Op::OpUnreachable:
@@ -347,9 +352,9 @@ private:
   /// Reads blocks into the current region until one of them ends it.
   void readSequence(Id label) {
     while (label && !r.failed) {
-      Instruction in = r.binary.getDefinition(label);
-      if (!r.check(in.getOp() == Op::OpLabel, "branches to something that is not a block"))
+      if (!r.getLabel(label))
         return;
+      Instruction in = r.binary.getDefinition(label);
       if (!visited.insert(label).second)
         return r.invalid("is not structured: block %" + Twine(label) +
                          " is reached twice without being a merge block");

@@ -184,9 +184,7 @@ void Reader::readGlsl(Instruction in) {
   if (std::optional<Alu> opcode = getDirect(in[4])) {
     Value result = applyChecked(*opcode, in.from(5));
     bool givesPlace = opcode == Alu::FindLsb || opcode == Alu::IFindMsb || opcode == Alu::UFindMsb;
-    return define(in, givesPlace
-                          ? b.convert(Alu::I2I, nir::getScalarType(getNumericType(in[1])), result)
-                          : result);
+    return define(in, givesPlace ? b.convert(Alu::I2I, getIntegerType(in[1]), result) : result);
   }
   switch (in[4]) {
   case GLSLstd450PackDouble2x32:
@@ -212,9 +210,9 @@ void Reader::readGlsl(Instruction in) {
       first = b.select(b.fisinf(x), 0, b.fsub(x, second));
     } else {
       const TypeInfo &holder = in[6] ? *getObject(in[6]).type : getType(in[1]);
-      Type type = getNumericType(holder.elements.empty() ? 0 : holder.elements.back()->id);
+      Type type = getIntegerType(holder.elements.empty() ? 0 : holder.elements.back()->id);
       first = b.frexp_sig(x);
-      second = b.convert(Alu::I2I, nir::getScalarType(type), b.frexp_exp(x));
+      second = b.convert(Alu::I2I, type, b.frexp_exp(x));
     }
     if (!in[6])
       return define(in, {first, second});
@@ -225,7 +223,8 @@ void Reader::readGlsl(Instruction in) {
   case GLSLstd450InterpolateAtSample:
   case GLSLstd450InterpolateAtOffset: {
     Pointer pointer = getPointer(in[5]);
-    if (!check(pointer.mode == nir::Mode::Input && nir::isNumeric(pointer.pointee),
+    if (!requireStage(kFragment) ||
+        !check(pointer.mode == nir::Mode::Input && nir::isNumeric(pointer.pointee),
                "needs an input"))
       return;
     auto [at, where] = in[4] == GLSLstd450InterpolateAtCentroid

@@ -2,11 +2,23 @@
 
 #include "tepui/targets/spirv/Reader.h"
 
+#include "mlir/IR/Dominance.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace mlir;
 
 namespace tepui::spirv {
+
+void Reader::checkDominance() {
+  DominanceInfo dominance;
+  for (auto [definition, use, user] : std::exchange(distantUses, {})) {
+    if (!dominance.dominates(definition, use)) {
+      b.loc = noLine;
+      enter(user);
+      return invalid("uses a value that is not defined on every way to it");
+    }
+  }
+}
 
 void Reader::readGraph(Instruction first) {
   Region &region = *functionBody->getParent();
@@ -18,7 +30,7 @@ void Reader::readGraph(Instruction first) {
       blocks[in[1]] = last = &region.emplaceBlock();
     } else if (in.getOp() == Op::OpPhi && check(last != functionBody, "has a phi at its start")) {
       Leaves leaves;
-      for (Type type : getType((current = in)[1]).leaves)
+      for (Type type : getType(enter(in)[1]).leaves)
         leaves.push_back(last->addArgument(type, b.loc));
       define(in, leaves);
     }
@@ -26,7 +38,7 @@ void Reader::readGraph(Instruction first) {
 
   Id from = first[1];
   auto jump = [&](Id to) {
-    Block *target = blocks.lookup(to);
+    Block *target = blocks.lookup(getLabel(to));
     Leaves values;
     forEachPhi(from, to,
                [&](Instruction, ArrayRef<Value> leaves) { append_range(values, leaves); });
@@ -36,7 +48,7 @@ void Reader::readGraph(Instruction first) {
   };
   // Only an unconditional branch passes values.
   auto getEdge = [&](Id to) {
-    if (Block *target = blocks.lookup(to); target && target->args_empty())
+    if (Block *target = blocks.lookup(getLabel(to)); target && target->args_empty())
       return target;
     OpBuilder::InsertionGuard guard(rewriter);
     Block *edge = rewriter.createBlock(&region, region.end());
@@ -48,7 +60,7 @@ void Reader::readGraph(Instruction first) {
     size_t step = nir::getWidth(selector.getType()) == 64 ? 3 : 2;
     llvm::SmallMapVector<Id, SmallVector<int64_t, 1>, 8> cases;
     for (size_t i = 3; i + step <= in.size(); i += step)
-      cases[in[i + step - 1]].push_back(uint64_t(in[i + 1]) << 32 | in[i]);
+      cases[getLabel(in[i + step - 1])].push_back(uint64_t(in[i + 1]) << 32 | in[i]);
     for (auto &[target, labels] : cases) {
       Value condition = isAnyOf(b, selector, labels);
       Block *next = &region.emplaceBlock();
@@ -59,11 +71,11 @@ void Reader::readGraph(Instruction first) {
   };
 
   for (Instruction in = binary.getNext(first); !failed; in = binary.getNext(in)) {
-    Op op = (current = in).getOp();
+    Op op = enter(in).getOp();
     bool isOpen = !rewriter.getInsertionBlock()->mightHaveTerminator();
     if (op == Op::OpLabel || op == Op::OpFunctionEnd) {
       if (!check(!isOpen, "follows a block that has no terminator") || op == Op::OpFunctionEnd)
-        return;
+        return failed ? void() : checkDominance();
       rewriter.setInsertionPointToEnd(blocks.lookup(from = in[1]));
     } else if (op == Op::OpPhi || op == Op::OpLoopMerge || op == Op::OpSelectionMerge ||
                (!isOpen && (op == Op::OpLine || op == Op::OpNoLine)) ||

@@ -35,7 +35,6 @@ Value Reader::getCoord(Id id, unsigned count, bool isFloat) {
 
 Value Reader::getTexelCoord(Id id, Value image) {
   auto type = cast<nir::ImageType>(image.getType());
-  check(type.isStorage(), "needs a storage image");
   return getCoord(id, type.getRank() + (type.isArrayed() && type.getDim() != nir::Dim::Cube),
                   false);
 }
@@ -89,19 +88,14 @@ nir::Access Reader::readImageOperands(Instruction in, size_t at, nir::TexArgs &a
       break;
     }
   }
-  check(bool(args.sample) == cast<nir::ImageType>(args.image.getType()).isMultisampled(),
-        "takes a sample if, and only if, the image is multisampled");
   return access;
 }
 
 /// The types of the results of an op that reads `count` components.
-SmallVector<Type, 2> Reader::getTexelTypes(Instruction in, Value image, unsigned count,
-                                           bool isSparse) {
+SmallVector<Type, 2> Reader::getTexelTypes(Instruction in, unsigned count, bool isSparse) {
   const TypeInfo &type = getType(in[1]);
   Type scalar = nir::getScalarType(
       getNumericType(isSparse && type.elements.size() == 2 ? type.elements[1]->id : type.id));
-  check(nir::isFloat(scalar) == isa<FloatType>(cast<nir::ImageType>(image.getType()).getTexel()),
-        "has a result that is not of the image's kind");
   SmallVector<Type, 2> types = {nir::getVectorType(scalar, count)};
   if (isSparse)
     types.push_back(b.getInt(32));
@@ -123,7 +117,6 @@ void Reader::readTex(Instruction in, Tex kind, unsigned traits) {
   if (!(args.image = getImage(in[3], kind == Tex::Fetch ? nullptr : &args.sampler)))
     return;
   auto image = cast<nir::ImageType>(args.image.getType());
-  check(!image.isStorage(), "needs a texture");
   unsigned coords = image.getRank() + image.isArrayed();
   args.coord = getCoord(in[4], coords, kind != Tex::Fetch);
   if (traits & kProjects)
@@ -135,8 +128,7 @@ void Reader::readTex(Instruction in, Tex kind, unsigned traits) {
     args.component = getLiteral(in[at++]) & 3;
   readImageOperands(in, at, args);
   unsigned count = kind == Tex::Sample && args.comparator ? 1 : 4;
-  defineTexel(in, nir::TexOp::create(rewriter, b.loc,
-                                     getTexelTypes(in, args.image, count, traits & kSparse), args));
+  defineTexel(in, makeChecked<nir::TexOp>(getTexelTypes(in, count, traits & kSparse), args));
 }
 
 void Reader::readImageQuery(Instruction in, Tex kind) {
@@ -144,11 +136,10 @@ void Reader::readImageQuery(Instruction in, Tex kind) {
   if (!(args.image = getImage(in[3], kind == Tex::QueryLod ? &args.sampler : nullptr)))
     return;
   auto image = cast<nir::ImageType>(args.image.getType());
-  Type scalar = nir::getScalarType(getNumericType(in[1]));
   if (kind == Tex::QueryLod) {
+    Type scalar = nir::getScalarType(getNumericType(in[1]));
     args.coord = getCoord(in[4], image.getRank(), true);
-    Value levels = nir::TexOp::create(rewriter, b.loc, nir::getVectorType(b.getFloat(32), 2), args)
-                       .getResult();
+    Value levels = makeChecked<nir::TexOp>(nir::getVectorType(b.getFloat(32), 2), args).getResult();
     return define(in, check(nir::isFloat(scalar), "must give floats")
                           ? b.convert(nir::Alu::F2F, scalar, levels)
                           : levels);
@@ -157,11 +148,8 @@ void Reader::readImageQuery(Instruction in, Tex kind) {
   unsigned count = kind != Tex::Size
                        ? 1
                        : image.getRank() - (image.getDim() == nir::Dim::Cube) + image.isArrayed();
-  Value answer = nir::TexOp::create(rewriter, b.loc, nir::getVectorType(b.getInt(32), count), args)
-                     .getResult();
-  define(in, check(!nir::isFloat(scalar), "must give integers")
-                 ? b.convert(nir::Alu::U2U, scalar, answer)
-                 : answer);
+  Value answer = makeChecked<nir::TexOp>(nir::getVectorType(b.getInt(32), count), args).getResult();
+  define(in, b.convert(nir::Alu::U2U, getIntegerType(in[1]), answer));
 }
 
 void Reader::readStorageImage(Instruction in) {
@@ -177,11 +165,9 @@ void Reader::readStorageImage(Instruction in) {
   if (auto load = args.image.getDefiningOp<nir::LoadOp>())
     access |= load.getAccess() & (nir::Access::Coherent | nir::Access::Volatile);
   if (!writes)
-    return defineTexel(in,
-                       nir::ImageLoadOp::create(
-                           rewriter, b.loc,
-                           getTexelTypes(in, args.image, 4, in.getOp() == Op::OpImageSparseRead),
-                           args.image, coord, args.sample, access));
+    return defineTexel(
+        in, makeChecked<nir::ImageLoadOp>(getTexelTypes(in, 4, in.getOp() == Op::OpImageSparseRead),
+                                          args.image, coord, args.sample, access));
   Value texel =
       getNumbers(in[3], 0, isa<FloatType>(cast<nir::ImageType>(args.image.getType()).getTexel()));
   Value zero = b.constant(nir::getScalarType(texel.getType()), 0);
@@ -189,7 +175,7 @@ void Reader::readStorageImage(Instruction in) {
   for (unsigned i = 0; i < 4; ++i)
     padded.push_back(i < nir::getNumComponents(texel.getType()) ? nir::Component{texel, i}
                                                                 : nir::Component{zero});
-  b.make<nir::ImageStoreOp>(args.image, coord, b.gather(padded), args.sample, access);
+  makeChecked<nir::ImageStoreOp>(args.image, coord, b.gather(padded), args.sample, access);
 }
 
 void Reader::readTexelPointer(Instruction in) {
@@ -200,9 +186,10 @@ void Reader::readTexelPointer(Instruction in) {
   if (binary.getDecoration(in[2], spv::Decoration::NonUniform))
     pointer.access |= nir::Access::NonUniform;
   Value image = b.make<nir::LoadOp>(type, materialize(pointer), pointer.access);
-  objects[in[2]] = {&getType(in[1]),
-                    keep<Value>({image, getTexelCoord(in[4], image),
-                                 type.isMultisampled() ? getWords(in[5]) : Value()})};
+  Leaves leaves = {image, getTexelCoord(in[4], image)};
+  if (type.isMultisampled())
+    leaves.push_back(getWords(in[5]));
+  objects[in[2]] = {&getType(in[1]), keep<Value>(leaves)};
 }
 
 bool Reader::readImageOp(Instruction in) {

@@ -15,8 +15,12 @@ class Builtins;
 /// Appends a `nir.shader`, with only what the entry point reaches. An error is reported at its
 /// source line if the module has one, else at the location of `module`, and appends nothing.
 /// A kernel needs `builtins` if it calls a function such as `sin`.
+///
+/// An op without a source line has a `NameLoc`. The name is empty, or with `namesInstructions`,
+/// which is slower, it is that of the op's instruction.
 mlir::LogicalResult importEntryPoint(const Binary &binary, const EntryPoint &entry,
-                                     mlir::ModuleOp module, Builtins *builtins = nullptr);
+                                     mlir::ModuleOp module, Builtins *builtins = nullptr,
+                                     bool namesInstructions = false);
 
 /// Appends a kernel with its arguments and attributes, but with no code.
 mlir::LogicalResult importSignature(const Binary &binary, const EntryPoint &entry,

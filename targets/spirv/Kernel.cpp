@@ -21,7 +21,8 @@ namespace tepui::spirv {
 nir::FuncOp Reader::readProgram(Program &program, const EntryPoint &entry, nir::ShaderOp shader) {
   for (size_t i = 0, firstId = 0; i < program.binary.getNumObjects(); ++i) {
     const Binary &object = program.binary.getObject(i);
-    Reader &reader = *program.readers.emplace_back(new Reader(object, entry, shader, &program));
+    Reader &reader = *program.readers.emplace_back(
+        new Reader(object, entry, shader, &program, program.namesInstructions));
     if (!object.isOpenCl || !object.hasWidePointers)
       return reader.unsupported("a kernel that is not for 64-bit OpenCL (spirv64)"), nullptr;
     reader.begin();
@@ -47,7 +48,8 @@ Reader::Definition Reader::resolve(Id id) {
 }
 
 void Reader::failUndefined(Id id) {
-  fail("nothing defines '" + llvm::demangle(binary.findImport(id)->name) + "'");
+  fail("nothing defines '" + llvm::demangle(binary.findImport(id)->name) +
+       "'; link the object that does");
 }
 
 /// The operation of `_Z10atomic_minPU3AS1Vjj`, which LLVM's SPIR-V back end leaves as a call.
@@ -190,9 +192,6 @@ Value Reader::readArgument(Instruction parameter, BlockArgument inner) {
     inner.setType(nir::PointerType::get(pointer.getPointee(), nir::Mode::KernelInput));
     if (!inner.use_empty())
       readInPlace(inner);
-  } else if (pointer && (pointer.getMode() == nir::Mode::Function ||
-                         pointer.getMode() == nir::Mode::Generic)) {
-    invalid("is a pointer that no kernel can be given");
   }
 
   StringRef qualifiers = getArgumentText(binary, "kernel_arg_type_qual." + entry.name + ".", index);
@@ -210,18 +209,18 @@ Value Reader::readArgument(Instruction parameter, BlockArgument inner) {
   auto optional = [&](StringRef text) {
     return text.empty() ? nullptr : rewriter.getStringAttr(text);
   };
-  return nir::ArgumentOp::create(
-      rewriter, b.loc, inner.getType(), index, optional(binary.getName(parameter[2])),
+  return makeChecked<nir::ArgumentOp>(
+      inner.getType(), index, optional(binary.getName(parameter[2])),
       optional(getArgumentText(binary, "kernel_arg_type." + entry.name + ".", index)), type->size,
       align, flags);
 }
 
 LogicalResult Reader::callKernel(nir::FuncOp function) {
-  b.loc = shader.getLoc();
+  b.loc = noLine;
   rewriter.setInsertionPointToEnd(shader.getBody());
   for (Instruction mode : binary.executionModes)
     if (mode[1] == entry.function)
-      readKernelMode(current = mode);
+      readKernelMode(enter(mode));
   Leaves arguments;
   for (current = binary.getDefinition(entry.function); current.getOp() != Op::OpLabel && !failed;
        current = binary.getNext(current)) {

@@ -44,9 +44,9 @@ void Reader::readKernelTexel(Instruction in) {
     args.lod = samples ? b.f32(0) : b.i32(0);
   Type words = nir::getVectorType(nir::isFloat(type) ? b.getFloat(32) : b.getInt(32), 4);
   Operation *op = image.isStorage()
-                      ? nir::ImageLoadOp::create(rewriter, b.loc, TypeRange(words), args.image,
-                                                 args.coord, Value(), nir::Access::Coherent)
-                      : nir::TexOp::create(rewriter, b.loc, words, args);
+                      ? makeChecked<nir::ImageLoadOp>(TypeRange(words), args.image, args.coord,
+                                                      Value(), nir::Access::Coherent)
+                      : makeChecked<nir::TexOp>(words, args);
   Value texel = b.slice(op->getResult(0), 0, std::min(nir::getNumComponents(type), 4u));
   define(in, resizeTexel(b, texel, nir::getWidth(type)));
 }
@@ -62,8 +62,8 @@ bool Reader::readKernelImageOp(Instruction in) {
     texel = isa<VectorType>(texel.getType()) ? texel : b.splat(texel, 4);
     Value image = getImageView(in[1], texel.getType(), in[4]);
     if (image && check(nir::getNumComponents(texel.getType()) == 4, "needs four components"))
-      b.make<nir::ImageStoreOp>(image, getTexelCoord(in[2], image), texel, Value(),
-                                nir::Access::None);
+      makeChecked<nir::ImageStoreOp>(image, getTexelCoord(in[2], image), texel, Value(),
+                                     nir::Access::None);
     return true;
   }
   case Op::OpImageQueryOrder:

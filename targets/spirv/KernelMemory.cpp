@@ -67,8 +67,8 @@ void Reader::readPointerCast(Instruction in) {
   Value generic = materialize(*source), specific = castPointer(generic, type);
   if (in.getOp() == Op::OpGenericCastToPtrExplicit)
     specific = b.ifElse(
-        b.make<nir::PtrIsOp>(b.getInt(1), type.getMode(), generic), type, [&] { return specific; },
-        [&] { return null; });
+        makeChecked<nir::PtrIsOp>(b.getInt(1), type.getMode(), generic), type,
+        [&] { return specific; }, [&] { return null; });
   define(in, specific);
 }
 

@@ -116,6 +116,11 @@ Value Reader::materialize(const Pointer &pointer, Value *systemValue) {
 void Reader::forEachLeaf(const Pointer &pointer, function_ref<void(const Pointer &)> visit) {
   if (!isa<nir::ArrayType, nir::StructType, nir::MatrixType>(pointer.pointee))
     return visit(pointer);
+  // A type with such an array is kept in memory, so the value has another.
+  if (auto array = dyn_cast<nir::ArrayType>(pointer.pointee))
+    check(array.getLength() &&
+              (!isa<nir::StructType>(array.getElement()) || nir::countScalars(array)),
+          "has a pointer and a value of different types");
   for (uint32_t i = 0, count = nir::getNumElements(pointer.pointee); i < count && !failed; ++i) {
     Pointer part = select(pointer, b.i32(i));
     if (auto record = dyn_cast<nir::StructType>(pointer.pointee); pointer.align)
@@ -147,7 +152,7 @@ Leaves Reader::load(const Pointer &pointer, const TypeInfo &type) {
   Leaves leaves;
   if (type.inMemory) {
     leaves.push_back(createLocal(type.type));
-    b.make<nir::CopyOp>(leaves[0], materialize(pointer), nullptr, pointer.align);
+    makeChecked<nir::CopyOp>(leaves[0], materialize(pointer), nullptr, pointer.align);
     return leaves;
   }
   forEachLeaf(pointer, [&](const Pointer &leaf) {
@@ -170,7 +175,9 @@ void Reader::store(const Pointer &pointer, const TypeInfo &type, ArrayRef<Value>
   if (!check(!nir::isReadOnly(pointer.mode), "writes memory that is read-only"))
     return;
   if (type.inMemory) {
-    b.make<nir::CopyOp>(materialize(pointer), leaves[0], nullptr, pointer.align);
+    if (check(isa<nir::PointerType>(leaves[0].getType()) && !type.isUnsized,
+              "stores the wrong type"))
+      makeChecked<nir::CopyOp>(materialize(pointer), leaves[0], nullptr, pointer.align);
     return;
   }
   forEachLeaf(pointer, [&](const Pointer &leaf) {
@@ -182,6 +189,7 @@ void Reader::store(const Pointer &pointer, const TypeInfo &type, ArrayRef<Value>
       b.make<nir::StoreOp>(materialize(leaf), leaves[0], leaf.access, leaf.align);
     leaves.consume_front();
   });
+  check(leaves.empty(), "stores the wrong type");
 }
 
 /// Applies the memory operands of a load or store.
@@ -246,9 +254,6 @@ void Reader::readAtomic(Instruction in, nir::Atomic kind) {
   Type type = getNumericType(program && !isStore ? in[1] : target.type->elements[0]->id);
   if (isa<VectorType>(type))
     return unsupported("an atomic operation on a vector");
-  check(!type.isInteger(1) &&
-            (kind <= nir::Atomic::Exchange || nir::isFloat(type) == (kind >= nir::Atomic::Fadd)),
-        "cannot work on its type");
 
   Leaves data;
   if (kind == nir::Atomic::CompareExchange)
@@ -267,11 +272,11 @@ void Reader::readAtomic(Instruction in, nir::Atomic kind) {
   Value result;
   if (target.pointer) {
     Pointer pointer = program ? withPointee(*target.pointer, type) : *target.pointer;
-    check(pointer.pointee == type && !nir::isReadOnly(pointer.mode), "cannot work on its pointer");
-    result = b.make<nir::AtomicOp>(type, kind, materialize(pointer), data);
+    result = makeChecked<nir::AtomicOp>(type, kind, materialize(pointer), data);
   } else {
-    result = b.make<nir::ImageAtomicOp>(type, kind, use(target.leaves[0]), use(target.leaves[1]),
-                                        target.leaves[2] ? use(target.leaves[2]) : Value(), data);
+    result = makeChecked<nir::ImageAtomicOp>(
+        type, kind, use(target.leaves[0]), use(target.leaves[1]),
+        target.leaves.size() > 2 ? use(target.leaves[2]) : Value(), data);
   }
   if (semantics & uint32_t(Mask::Acquire | both))
     emitBarrier(nir::Scope::None, in[at + 1], semantics);
@@ -339,10 +344,9 @@ bool Reader::readMemory(Instruction in) {
   }
   case Op::OpArrayLength: {
     Pointer pointer = select(getPointer(in[3]), b.i32(in[4]));
-    auto array = dyn_cast<nir::ArrayType>(pointer.pointee);
-    if (check(array && !array.getLength() && array.getStride(), "needs a run-time array"))
-      define(in, b.convert(nir::Alu::U2U, nir::getScalarType(getNumericType(in[1])),
-                           b.make<nir::ArrayLengthOp>(b.getInt(32), materialize(pointer))));
+    check(pointer.mode == nir::Mode::Ssbo, "needs a storage buffer");
+    Value length = makeChecked<nir::ArrayLengthOp>(b.getInt(32), materialize(pointer));
+    define(in, b.convert(nir::Alu::U2U, getIntegerType(in[1]), length));
     return true;
   }
   case Op::OpControlBarrier:

@@ -11,24 +11,16 @@ using namespace mlir;
 namespace tepui::spirv {
 
 Reader::Reader(const Binary &binary, const EntryPoint &entry, nir::ShaderOp shader,
-               Program *program)
+               Program *program, bool namesInstructions)
     : binary(binary), entry(entry), program(program), shader(shader), rewriter(shader.getContext()),
       constants(shader.getBody()), b(rewriter, shader.getLoc(), &constants),
-      objects(binary.getBound()) {}
-
-void Reader::fail(const Twine &message) {
-  if (!std::exchange(failed, true))
-    emitError(b.loc, message);
+      objects(static_cast<Object *>(llvm::safe_calloc(binary.getBound(), sizeof(Object)))),
+      namesInstructions(namesInstructions),
+      noLine(NameLoc::get(rewriter.getStringAttr(""), shader.getLoc())),
+      handler(shader.getContext(),
+              [this](Diagnostic &diagnostic) { return overhear(diagnostic); }) {
+  b.loc = noLine;
 }
-
-void Reader::invalid(const Twine &problem) {
-  if (current.words.empty())
-    return fail("invalid SPIR-V: " + problem);
-  fail("invalid SPIR-V: " + Twine(spv::OpToString(current.getOp())) + " at word " +
-       Twine(binary.getOffset(current)) + " " + problem);
-}
-
-void Reader::unsupported(const Twine &feature) { fail(feature + " is not supported"); }
 
 void Reader::begin() {
   rewriter.setInsertionPointToEnd(shader.getBody());
@@ -45,14 +37,18 @@ LogicalResult Reader::read() {
 
   for (Instruction mode : binary.executionModes)
     if (mode[1] == entry.function)
-      readExecutionMode(current = mode);
+      readExecutionMode(enter(mode));
   current = {};
   if (binary.workgroupSize && shader.getStage() == nir::Stage::Compute) {
     Value size = getInts(binary.workgroupSize, 3);
     readGroupSize({b.extract(size, 0), b.extract(size, 1), b.extract(size, 2)});
   }
+  llvm::SmallDenseSet<uint64_t> lengths;
   for (Id length : binary.specLengths)
-    nir::SpecLengthOp::create(rewriter, b.loc, length, getInts(length, 1));
+    if (lengths.insert(length).second)
+      nir::SpecLengthOp::create(rewriter, b.loc, length, getInts(length, 1));
+  if (binary.findImport(entry.function))
+    failUndefined(entry.function);
   declareOutputs();
   LogicalResult result = readFunctions();
   globalsEnd->erase();
@@ -173,10 +169,11 @@ SmallVector<Reader::Definition> Reader::sortFunctions() {
 }
 
 void Reader::readFunction(Id id) {
-  current = binary.getDefinition(id);
-  b.loc = shader.getLoc();
+  b.loc = noLine;
+  enter(binary.getDefinition(id));
   if (!check(current.getOp() == Op::OpFunction, "is exported as a function"))
     return;
+  functionNumber = binary.getFunctionNumber(current);
   const TypeInfo &result = getType(current[1]);
   functionBody = shader.getBody();
   rewriter.setInsertionPointToEnd(functionBody);
@@ -190,9 +187,8 @@ void Reader::readFunction(Id id) {
 
   Instruction in = binary.getNext(current);
   for (; in.getOp() != Op::OpLabel && !failed; in = binary.getNext(in)) {
-    current = in;
-    if (in.getOp() == Op::OpFunctionEnd)
-      return fail("the function '" + binary.getName(id) + "' has no body");
+    if (enter(in).getOp() == Op::OpFunctionEnd)
+      return fail("the function '" + binary.getName(id) + "' has no body; link it in first");
     if (in.getOp() != Op::OpFunctionParameter || !check(function, "belongs to an entry point"))
       continue;
     Leaves leaves;
@@ -202,6 +198,8 @@ void Reader::readFunction(Id id) {
       leaves[0] = copyByValue(in, leaves[0]);
     define(in, leaves);
   }
+  if (failed)
+    return;
   if (function)
     function.setType(rewriter.getFunctionType(functionBody->getArgumentTypes(), result.leaves));
   if (program && program->isSignature)
@@ -214,6 +212,14 @@ void Reader::readFunction(Id id) {
   openBlocks.truncate(1);
 }
 
+Id Reader::getLabel(Id id) {
+  Instruction in = binary.getDefinition(id);
+  return check(in.getOp() == Op::OpLabel && binary.getFunctionNumber(in) == functionNumber,
+               "names something that is not a block of its function")
+             ? id
+             : 0;
+}
+
 void Reader::readCall(Instruction in) {
   auto [owner, id] = resolve(in[3]);
   nir::FuncOp callee = owner->functions.lookup(id);
@@ -221,7 +227,7 @@ void Reader::readCall(Instruction in) {
     return readMangledBuiltin(in) ? void() : failUndefined(id);
   if (!callee)
     return fail("the function '" + owner->binary.getName(id) + "' calls itself, which a " +
-                (program ? "kernel" : "shader") + " may not");
+                (program ? "kernel" : "shader") + " may not; write it as a loop");
   ArrayRef<Type> inputs = callee.getType().getInputs();
   Leaves args;
   for (Id arg : in.from(4))
@@ -270,7 +276,7 @@ void Reader::readExtended(Instruction in) {
 }
 
 void Reader::readInstruction(Instruction in) {
-  current = in;
+  enter(in);
   bool isPrecise = isExact;
   binary.forEachDecoration(in[2], [&](const Decoration &decoration) {
     if (decoration.kind == spv::Decoration::FPFastMathMode && program)
@@ -281,19 +287,28 @@ void Reader::readInstruction(Instruction in) {
   });
   b.exactness = isPrecise ? nir::AluFlags::Exact : nir::AluFlags::None;
   if ((program && readKernelInstruction(in)) || readMemory(in) || readComposite(in) ||
-      readArithmetic(in) || readImageOp(in) || readSubgroup(in) || readConstant(in))
+      readArithmetic(in) || readImageOp(in) || readSubgroup(in))
     return;
 
+  auto getStream = [&] {
+    uint32_t stream = in[1] ? getLiteral(in[1]) : 0;
+    requireStage(kGeometry);
+    check(stream < 4, "has a stream beyond the fourth");
+    return stream;
+  };
   switch (in.getOp()) {
   case Op::OpNop:
   case Op::OpAssumeTrueKHR:
   case Op::OpLifetimeStart:
   case Op::OpLifetimeStop:
     return;
+  case Op::OpUndef:
+    readConstant(in);
+    return;
   case Op::OpLine:
     return setLine(in[1], in[2], in[3]);
   case Op::OpNoLine:
-    b.loc = shader.getLoc();
+    b.loc = noLine;
     return;
   case Op::OpExtInst:
   case Op::OpExtInstWithForwardRefsKHR:
@@ -301,19 +316,23 @@ void Reader::readInstruction(Instruction in) {
   case Op::OpFunctionCall:
     return readCall(in);
   case Op::OpDemoteToHelperInvocation:
+    requireStage(kFragment);
     b.make<nir::DiscardOp>(nir::Discard::Demote, b.boolean(true));
     return;
   case Op::OpIsHelperInvocationEXT:
+    requireStage(kFragment);
     return define(in, b.make<nir::IsHelperOp>(b.getInt(1)));
   case Op::OpEmitVertex:
   case Op::OpEmitStreamVertex:
-    b.make<nir::EmitVertexOp>(in[1] ? getLiteral(in[1]) : 0);
+    b.make<nir::EmitVertexOp>(getStream());
     return;
   case Op::OpEndPrimitive:
   case Op::OpEndStreamPrimitive:
-    b.make<nir::EndPrimitiveOp>(in[1] ? getLiteral(in[1]) : 0);
+    b.make<nir::EndPrimitiveOp>(getStream());
     return;
   default:
+    // Up to here, the opcodes are those of declarations.
+    check(in.getOp() > Op::OpFunctionEnd, "cannot stand in a block");
     unsupported(Twine("the instruction ") + spv::OpToString(in.getOp()) + " (opcode " +
                 Twine(unsigned(in.getOp())) + ")");
   }
@@ -328,22 +347,27 @@ static LogicalResult import(Program program, const EntryPoint &entry, ModuleOp m
   // The first seven stages have SPIR-V's numbers.
   if (entry.model > spv::ExecutionModel::Kernel)
     return emitError(module.getLoc(), "the ")
-           << getStageName(entry.model) << " stage is not supported";
+           << getStageName(entry.model)
+           << " stage is not supported; compile the other entry points by name";
+  if (program.binary.isOpenCl && entry.model != spv::ExecutionModel::Kernel)
+    return emitInvalid(module.getLoc(), "'" + entry.name + "' is a shader in a module for OpenCL"),
+           failure();
   module.getContext()->getOrLoadDialect<nir::NirDialect>();
   OpBuilder builder = OpBuilder::atBlockEnd(module.getBody());
   auto shader =
       nir::ShaderOp::create(builder, module.getLoc(), entry.name, nir::Stage(entry.model));
-  if (succeeded(entry.model == spv::ExecutionModel::Kernel
-                    ? readKernel(program, entry, shader)
-                    : Reader(program.binary, entry, shader).read()))
+  if (succeeded(
+          entry.model == spv::ExecutionModel::Kernel
+              ? readKernel(program, entry, shader)
+              : Reader(program.binary, entry, shader, nullptr, program.namesInstructions).read()))
     return success();
   shader.erase();
   return failure();
 }
 
 LogicalResult importEntryPoint(const Binary &binary, const EntryPoint &entry, ModuleOp module,
-                               Builtins *builtins) {
-  return import({binary, builtins}, entry, module);
+                               Builtins *builtins, bool namesInstructions) {
+  return import({binary, builtins, /*isSignature=*/false, namesInstructions}, entry, module);
 }
 
 LogicalResult importSignature(const Binary &binary, const EntryPoint &entry, ModuleOp module) {

@@ -7,9 +7,11 @@
 #include "tepui/targets/spirv/Locals.h"
 #include "tepui/transforms/nir/Builder.h"
 
+#include "mlir/IR/Diagnostics.h"
 #include "llvm/Support/Allocator.h"
 
 #include <map>
+#include <thread>
 
 namespace tepui::spirv {
 
@@ -35,13 +37,29 @@ struct TypeInfo {
   /// Too large for a list of leaves, or of unknown length: a value is a pointer to a copy.
   bool inMemory = false;
   bool isSigned = false;
-  /// In a kernel, in bytes.
+  /// Whether it is or holds a run-time array, and whether an array whose length is specialized.
+  bool isUnsized = false, hasSpecLength = false;
+  /// Whether it holds only numbers, with every offset and stride given and aligned.
+  bool hasLayout = false;
+  /// In bytes. Only a kernel's types have a size.
   uint32_t size = 0, align = 1;
+  /// How many types a walk through all its members and elements meets.
+  uint32_t weight = 1;
 
   const TypeInfo &getElement(uint32_t index) const {
     return *elements[op == Op::OpTypeStruct ? index : 0];
   }
 };
+
+inline const TypeInfo &stripArrays(const TypeInfo &type) {
+  bool isArray = type.op == Op::OpTypeArray || type.op == Op::OpTypeRuntimeArray;
+  return isArray ? stripArrays(*type.elements[0]) : type;
+}
+
+/// Sets of stages, with a bit for each execution model.
+inline constexpr unsigned kVertex = 1, kTessControl = 2, kTessEval = 4, kGeometry = 8,
+                          kFragment = 16, kWorkgroups = 32 | 64,
+                          kTessellation = kTessControl | kTessEval;
 
 /// An access chain, which becomes an op only where it is used. So does a kernel's cast: until then
 /// the pointer keeps its pointee and mode, whatever its SPIR-V type says.
@@ -58,7 +76,7 @@ struct Pointer {
   uint32_t align = 0;
 };
 
-/// What an id stands for. A texel pointer has the image, coordinate and sample as its leaves.
+/// What an id stands for. A texel pointer has the image, coordinate and any sample as its leaves.
 struct Object {
   const TypeInfo *type = nullptr;
   ArrayRef<Value> leaves;
@@ -73,6 +91,7 @@ struct Program {
   Builtins *builtins;
   /// Whether the kernel is read without its code.
   bool isSignature = false;
+  bool namesInstructions = false;
   SmallVector<std::unique_ptr<Reader>, 1> readers;
   /// The functions and tables that have been copied from `builtins`, by name.
   llvm::StringMap<mlir::Operation *> copies;
@@ -84,8 +103,8 @@ struct Program {
 /// every accessor gives something of the type that was asked for, so callers need not check.
 class Reader {
 public:
-  Reader(const Binary &binary, const EntryPoint &entry, nir::ShaderOp shader,
-         Program *program = nullptr);
+  Reader(const Binary &binary, const EntryPoint &entry, nir::ShaderOp shader, Program *program,
+         bool namesInstructions);
   mlir::LogicalResult read();
   /// Reads a kernel's function, after all that it calls in any object. Null after an error.
   static nir::FuncOp readProgram(Program &program, const EntryPoint &entry, nir::ShaderOp shader);
@@ -95,7 +114,8 @@ public:
 private:
   friend class FunctionReader;
 
-  // Reader.cpp
+  // Errors.cpp
+  mlir::Location getLine();
   void fail(const llvm::Twine &message);
   void invalid(const llvm::Twine &problem);
   void unsupported(const llvm::Twine &feature);
@@ -104,6 +124,38 @@ private:
       invalid(problem);
     return condition;
   }
+  /// Has the dialect check its own rules, so that they are written once. That is too slow for
+  /// arithmetic, loads and stores.
+  bool obeys(llvm::function_ref<mlir::LogicalResult()> verifier);
+  template <typename Op, typename = decltype(Op().getOperation())>
+  bool obeys(Op op) {
+    return obeys([&] { return op.verify(); });
+  }
+  template <typename Op, typename... Args>
+  Op makeChecked(Args &&...args) {
+    Op op = Op::create(rewriter, b.loc, std::forward<Args>(args)...);
+    obeys(op);
+    return op;
+  }
+  mlir::LogicalResult overhear(mlir::Diagnostic &diagnostic);
+  /// What follows, messages and ops, is about `in`.
+  Instruction enter(Instruction in) {
+    current = in;
+    if (LLVM_UNLIKELY(namesInstructions))
+      nameInstruction();
+    return in;
+  }
+  void nameInstruction();
+
+  // Rules.cpp
+  bool requireStage(unsigned stages, const char *what = "is an instruction");
+  void checkStorage(Instruction variable, const TypeInfo &type, nir::Mode mode);
+  void checkVariable(nir::VarOp var);
+  void checkVarying(nir::VarOp var);
+  /// Without a kind, it is whether the fragment is a helper.
+  void checkSystemValue(std::optional<nir::SystemValue> kind);
+
+  // Reader.cpp
   void readExecutionMode(Instruction in);
   void readGroupSize(ArrayRef<Value> size);
   /// A function or variable, with the reader of the object that defines it.
@@ -112,6 +164,8 @@ private:
   mlir::LogicalResult readFunctions();
   SmallVector<Definition> sortFunctions();
   void readFunction(Id id);
+  /// `id`, if it is a block of the function that is being read; else 0, after an error.
+  Id getLabel(Id id);
   void readCall(Instruction in);
   void readReturn(Instruction in);
   void readInstruction(Instruction in);
@@ -125,9 +179,12 @@ private:
   // Types.cpp
   const TypeInfo &getType(Id id);
   Type getNumericType(Id id);
+  /// The type of the components, which must be integers.
+  Type getIntegerType(Id id);
   void readType(Instruction in, TypeInfo &info);
   void readStruct(Instruction in, TypeInfo &info);
   Type readImage(Instruction in);
+  void summarize(TypeInfo &info);
   void findLeaves(TypeInfo &info);
   void layOut(TypeInfo &info);
   const TypeInfo &getPointee(const TypeInfo &pointer);
@@ -150,7 +207,7 @@ private:
   void define(Instruction in, ArrayRef<Value> leaves);
   void readGlobal(Instruction in);
   bool readConstant(Instruction in);
-  bool flattenConstant(Id id, SmallVectorImpl<int64_t> &bits);
+  bool flattenConstant(Id id, const TypeInfo &type, SmallVectorImpl<int64_t> &bits);
   bool readComposite(Instruction in);
   Leaves construct(const TypeInfo &type, ArrayRef<Id> parts);
   Leaves extractOrInsert(Id composite, ArrayRef<uint32_t> path, Id inserted);
@@ -225,7 +282,7 @@ private:
   Value getImage(Id id, Value *sampler = nullptr);
   Value getCoord(Id id, unsigned count, bool isFloat);
   Value getTexelCoord(Id id, Value image);
-  SmallVector<Type, 2> getTexelTypes(Instruction in, Value image, unsigned count, bool isSparse);
+  SmallVector<Type, 2> getTexelTypes(Instruction in, unsigned count, bool isSparse);
   void defineTexel(Instruction in, mlir::Operation *op);
 
   // Subgroups.cpp
@@ -234,6 +291,7 @@ private:
 
   // Graph.cpp
   void readGraph(Instruction first);
+  void checkDominance();
 
   // Kernel.cpp
   Definition resolve(Id id);
@@ -291,7 +349,8 @@ private:
   nir::Builder b;
   llvm::BumpPtrAllocator allocator;
 
-  std::vector<Object> objects;
+  /// For each id. Cleared memory costs nothing until it is used, and the bound may be far too high.
+  std::unique_ptr<Object[], llvm::FreeDeleter> objects;
   llvm::DenseMap<std::pair<Id, uint32_t>, Root> roots;
   llvm::DenseMap<Id, nir::FuncOp> functions;
   /// How many variables have each set and binding.
@@ -309,8 +368,22 @@ private:
   /// Whether every float operation is exact.
   bool isExact = false;
   unsigned globalDepth = 0;
+  /// In a graph: each use in another block than the definition's.
+  struct DistantUse {
+    mlir::Block *definition, *use;
+    Instruction user;
+  };
+  SmallVector<DistantUse, 0> distantUses;
+  size_t functionNumber = 0;
+
   Instruction current;
-  bool failed = false;
+  bool namesInstructions;
+  /// The location of what has no source line.
+  mlir::Location noLine;
+  bool failed = false, isVerifying = false;
+  std::string brokenRule;
+  std::thread::id thread = std::this_thread::get_id();
+  mlir::ScopedDiagnosticHandler handler;
 };
 
 /// The flag for an `FPRoundingMode`.

@@ -124,8 +124,8 @@ Value Reader::readSubgroupValue(Instruction in) {
   uint32_t cluster = operation == spv::GroupOperation::ClusteredReduce ? getLiteral(in[6]) : 0;
   check(!in[6] || llvm::isPowerOf2_32(cluster), "needs a power of two as its cluster size");
   Value value = getNumbers(in[5], 0, kCombines[index] >= Combine::Fadd);
-  return b.make<nir::ScanOp>(value.getType(), nir::Scan(in[4] % 3), kCombines[index], value,
-                             cluster);
+  return makeChecked<nir::ScanOp>(value.getType(), nir::Scan(in[4] % 3), kCombines[index], value,
+                                  cluster);
 }
 
 bool Reader::readSubgroup(Instruction in) {

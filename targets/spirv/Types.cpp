@@ -11,6 +11,8 @@ namespace tepui::spirv {
 
 /// A value with more leaves stays in memory, so that no instruction makes unbounded code.
 static constexpr uint64_t kMaxLeaves = 1024;
+/// Structures that hold one another twice double at each level, and passes walk all of a type.
+static constexpr uint32_t kMaxWeight = 16384;
 
 const TypeInfo &Reader::getType(Id id) {
   Instruction in = binary.getDefinition(id);
@@ -20,14 +22,17 @@ const TypeInfo &Reader::getType(Id id) {
   auto *info = new (allocator) TypeInfo{in.getOp()};
   info->id = id;
   llvm::SaveAndRestore depth(globalDepth, globalDepth + 1);
-  if (!in.size() || in[1] != id)
+  if (in[1] != id || !StringRef(spv::OpToString(in.getOp())).starts_with("OpType"))
     invalid("needs a type, which %" + Twine(id) + " is not");
   else if (globalDepth <= nir::kMaxNesting && !failed)
     readType(in, *info);
-  for (const TypeInfo *element : info->elements)
-    info->depth = std::max(info->depth, element->depth + 1);
+  summarize(*info);
   if (std::max(globalDepth, info->depth) > nir::kMaxNesting)
-    fail("a type contains itself, or is nested more than " + Twine(nir::kMaxNesting) + " deep");
+    fail("a type contains itself, or is nested more than " + Twine(nir::kMaxNesting) +
+         " deep; flatten it");
+  if (info->weight > kMaxWeight)
+    fail("a type has more than " + Twine(kMaxWeight) +
+         " members, with those of its members; use arrays for what repeats");
   if (failed)
     *info = {Op::OpTypeInt, b.getInt(32)};
   if (program && info->type)
@@ -42,6 +47,41 @@ Type Reader::getNumericType(Id id) {
   const TypeInfo &info = getType(id);
   bool isNumeric = info.op >= Op::OpTypeBool && info.op <= Op::OpTypeVector;
   return check(isNumeric, "needs a scalar or vector type") ? info.type : b.getInt(32);
+}
+
+Type Reader::getIntegerType(Id id) {
+  Type scalar = nir::getScalarType(getNumericType(id));
+  return check(!nir::isFloat(scalar), "must give integers") ? scalar : b.getInt(32);
+}
+
+static bool isAligned(uint32_t bytes, const TypeInfo &type) { return bytes % type.align == 0; }
+
+/// Works out what follows from the elements. `readStruct` has checked the strides of matrices.
+void Reader::summarize(TypeInfo &info) {
+  if (failed || !info.type)
+    return;
+  bool isPointer = info.op == Op::OpTypePointer, partsHaveLayout = true;
+  for (const TypeInfo *element : info.elements) {
+    info.depth = std::max(info.depth, element->depth + 1);
+    info.weight = std::min(info.weight + element->weight, kMaxWeight + 1);
+    if (isPointer)
+      return;
+    check(!info.isUnsized, "uses a structure with a run-time array before its end");
+    info.isUnsized |= element->isUnsized;
+    info.hasSpecLength |= element->hasSpecLength;
+    info.align = program ? 1 : std::max(info.align, element->align);
+    partsHaveLayout &= element->hasLayout;
+  }
+  if (auto array = dyn_cast<nir::ArrayType>(info.type)) {
+    info.hasLayout = array.getStride() && isAligned(array.getStride(), info) && !info.isUnsized;
+    info.isUnsized |= info.op == Op::OpTypeRuntimeArray;
+    info.hasSpecLength |= array.getSpec() != 0;
+  } else if (info.op >= Op::OpTypeBool && info.op <= Op::OpTypeMatrix) {
+    info.hasLayout = true;
+    if (info.elements.empty())
+      info.align = nir::getExtent(info.type).align;
+  }
+  info.hasLayout &= partsHaveLayout;
 }
 
 /// Kernels leave the layout to OpenCL's rules. Here it is written out.
@@ -87,9 +127,9 @@ void Reader::findLeaves(TypeInfo &info) {
     leaves = {combined.getImage(), nir::SamplerType::get(b.getContext())};
   } else if (isa_and_nonnull<nir::ArrayType, nir::StructType, nir::MatrixType>(info.type)) {
     uint32_t count = nir::getNumElements(info.type);
-    info.inMemory =
-        info.op != Op::OpTypeStruct &&
-        (!count || count * std::max<uint64_t>(info.elements[0]->leaves.size(), 1) > kMaxLeaves);
+    info.inMemory = info.op != Op::OpTypeStruct &&
+                    (!count || info.elements[0]->leaves.empty() ||
+                     count * uint64_t(info.elements[0]->leaves.size()) > kMaxLeaves);
     bool isUniform = info.op != Op::OpTypeStruct && info.elements[0]->leaves.size() == 1;
     for (uint32_t i = 0; i < (isUniform ? 1 : count) && !info.inMemory; ++i) {
       ArrayRef<Type> inner = info.getElement(i).leaves;
@@ -139,6 +179,7 @@ void Reader::readType(Instruction in, TypeInfo &info) {
     if (program && in[3] == 1) {
       info.type = nir::getScalarType(getNumericType(in[2]));
       info.op = getType(in[2]).op;
+      check(info.op != Op::OpTypeVector, "uses an invalid vector type");
       return;
     }
     if (Type scalar = readElement(in[2]);
@@ -223,7 +264,7 @@ void Reader::readStruct(Instruction in, TypeInfo &info) {
   size_t count = in.from(2).size();
   SmallVector<uint32_t, 16> offsets(count, nir::kNone), strides(count);
   SmallVector<bool, 16> rowMajor(count);
-  binary.forEachDecoration(in[1], [&](const Decoration &decoration) {
+  binary.forEachMemberDecoration(in[1], [&](const Decoration &decoration) {
     if (decoration.member >= count)
       return;
     if (decoration.kind == spv::Decoration::Offset)
@@ -233,7 +274,8 @@ void Reader::readStruct(Instruction in, TypeInfo &info) {
     else if (decoration.kind == spv::Decoration::RowMajor)
       rowMajor[decoration.member] = true;
   });
-  if (llvm::is_contained(offsets, nir::kNone))
+  info.hasLayout = !llvm::is_contained(offsets, nir::kNone);
+  if (!info.hasLayout)
     offsets.clear();
 
   SmallVector<const TypeInfo *, 16> elements;
@@ -243,6 +285,9 @@ void Reader::readStruct(Instruction in, TypeInfo &info) {
     Type type = elements.back()->type;
     if (!check(bool(type), "uses a type that contains void"))
       return;
+    const TypeInfo &inner = stripArrays(*elements.back());
+    info.hasLayout = info.hasLayout && isAligned(offsets[i], inner) &&
+                     (inner.op != Op::OpTypeMatrix || (strides[i] && isAligned(strides[i], inner)));
     members.push_back(strides[i] ? withMatrixLayout(type, strides[i], rowMajor[i]) : type);
   }
   info.elements = keep<const TypeInfo *>(elements);
@@ -253,18 +298,27 @@ Type Reader::readImage(Instruction in) {
   const TypeInfo &sampled = getType(in[2]);
   std::optional<nir::Dim> dim = nir::symbolizeDim(in[3]);
   std::optional<nir::Format> format = nir::symbolizeFormat(in[8]);
+  auto getChecked = [&](Type texel, nir::ImageFlags flags, nir::Format format) -> Type {
+    auto verify = [&] {
+      return nir::ImageType::verify([&] { return emitError(b.loc); }, *dim, texel, flags, format);
+    };
+    return obeys(verify) ? nir::ImageType::get(b.getContext(), *dim, texel, flags, format) : Type();
+  };
   if (program && dim && !in[6])
-    return nir::ImageType::get(b.getContext(), *dim, b.getFloat(32),
-                               (in[5] ? nir::ImageFlags::Arrayed : nir::ImageFlags::None) |
-                                   (spv::AccessQualifier(in[9]) == spv::AccessQualifier::ReadOnly
-                                        ? nir::ImageFlags::None
-                                        : nir::ImageFlags::Storage),
-                               nir::Format::Unknown);
+    return getChecked(b.getFloat(32),
+                      (in[5] ? nir::ImageFlags::Arrayed : nir::ImageFlags::None) |
+                          (spv::AccessQualifier(in[9]) == spv::AccessQualifier::ReadOnly
+                               ? nir::ImageFlags::None
+                               : nir::ImageFlags::Storage),
+                      nir::Format::Unknown);
   bool isInteger = sampled.op == Op::OpTypeInt;
-  if (!dim || !format || !(isInteger || isa_and_nonnull<Float16Type, Float32Type>(sampled.type))) {
+  if (program || !dim || !format ||
+      !(isInteger || isa_and_nonnull<Float16Type, Float32Type>(sampled.type))) {
     unsupported(Twine("this kind of ") + spv::DimToString(spv::Dim(in[3])) + " image");
     return {};
   }
+  check(*format == nir::Format::Unknown || isInteger == (*format >= nir::Format::Rgba32i),
+        "uses an image whose format is not of its texels' kind");
   // The format decides how integers are read, whatever the sampled type says.
   bool isSigned = *format == nir::Format::Unknown
                       ? sampled.isSigned
@@ -275,7 +329,7 @@ Type Reader::readImage(Instruction in) {
   flags = bitEnumSet(flags, nir::ImageFlags::Arrayed, in[5] && *dim != nir::Dim::Subpass);
   flags = bitEnumSet(flags, nir::ImageFlags::Multisampled, in[6]);
   flags = bitEnumSet(flags, nir::ImageFlags::Storage, in[7] == 2 || *dim == nir::Dim::Subpass);
-  return nir::ImageType::get(b.getContext(), *dim, texel, flags, *format);
+  return getChecked(texel, flags, *format);
 }
 
 nir::Mode Reader::getMode(spv::StorageClass storage, const TypeInfo &pointee) {

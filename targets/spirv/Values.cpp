@@ -10,13 +10,17 @@ namespace tepui::spirv {
 
 const Object &Reader::getObject(Id id) {
   auto isDefined = [&] {
-    return id < objects.size() && objects[id].type && objects[id].type->id != id;
+    return id < binary.getBound() && objects[id].type && objects[id].type->id != id;
   };
-  if (LLVM_LIKELY(isDefined()))
+  if (LLVM_LIKELY(isDefined() && !globalDepth))
     return objects[id];
-  readGlobal(binary.getDefinition(id));
-  if (isDefined())
-    return objects[id];
+  // What is outside the functions can use nothing of theirs.
+  if (Instruction in = binary.getDefinition(id); in.size() && !binary.getFunctionNumber(in)) {
+    if (!isDefined())
+      readGlobal(in);
+    if (isDefined())
+      return objects[id];
+  }
   invalid("uses %" + Twine(id) + ", which is not a value that is defined before it");
   return objects[0] = {&getType(0), keep<Value>(b.i32(0))};
 }
@@ -25,12 +29,15 @@ const Object &Reader::getObject(Id id) {
 void Reader::readGlobal(Instruction in) {
   llvm::SaveAndRestore depth(globalDepth, globalDepth + 1);
   if (globalDepth > nir::kMaxNesting)
-    fail("a constant contains itself, or is nested more than " + Twine(nir::kMaxNesting) + " deep");
+    fail("a constant contains itself, or is nested more than " + Twine(nir::kMaxNesting) +
+         " deep; flatten it");
   if (failed)
     return;
   OpBuilder::InsertionGuard guard(rewriter);
   rewriter.setInsertionPoint(globalsEnd);
-  llvm::SaveAndRestore outer(current, in.size() ? in : current);
+  llvm::SaveAndRestore outer(current);
+  llvm::SaveAndRestore outerLocation(b.loc);
+  enter(in);
   llvm::SaveAndRestore body(functionBody, shader.getBody());
   if (in.getOp() == Op::OpVariable && spv::StorageClass(in[3]) != spv::StorageClass::Function)
     readVariable(in);
@@ -82,13 +89,15 @@ uint32_t Reader::getLiteral(Id id) {
   check(in.getOp() == Op::OpConstant || in.getOp() == Op::OpSpecConstant ||
             in.getOp() == Op::OpConstantNull,
         "needs a constant");
+  check(!in[4], "needs a constant that fits 32 bits");
   return in[3];
 }
 
 void Reader::define(Instruction in, ArrayRef<Value> leaves) {
   const TypeInfo &type = getType(in[1]);
   auto hasType = [](Value leaf, Type type) { return leaf && leaf.getType() == type; };
-  if (failed || !check(llvm::equal(leaves, type.leaves, hasType), "has the wrong result type"))
+  if (failed || !check(llvm::equal(leaves, type.leaves, hasType), "has the wrong result type") ||
+      !check(!type.isUnsized, "makes a value of a run-time array"))
     return;
   if (type.op == Op::OpTypePointer)
     return definePointer(in, pointTo(leaves[0]));
@@ -108,10 +117,16 @@ Value Reader::useFromOutside(Value value) {
     return value;
   Operation *op = value.getDefiningOp();
   // The blocks of a graph are all in one region.
-  if (program)
-    return check(home->getParent() == functionBody->getParent(), "uses a value of another function")
-               ? value
-               : b.undef(value.getType());
+  if (program) {
+    Region &graph = *functionBody->getParent();
+    if (!check(home->getParent() == &graph, "uses a value of another function"))
+      return b.undef(value.getType());
+    Block *here = graph.findAncestorBlockInRegion(*rewriter.getInsertionBlock());
+    if (distantUses.empty() || distantUses.back().definition != home ||
+        distantUses.back().use != here)
+      distantUses.push_back({home, here, current});
+    return value;
+  }
   if (!check(op && functionBody->findAncestorOpInBlock(*op) &&
                  !op->getParentOfType<nir::FuncOp>() == (functionBody == shader.getBody()),
              "uses a value of another function"))
@@ -137,12 +152,10 @@ Value Reader::useFromOutside(Value value) {
 }
 
 void Reader::forEachPhi(Id from, Id to, function_ref<void(Instruction, ArrayRef<Value>)> visit) {
-  Instruction in = binary.getDefinition(to);
-  if (!check(in.getOp() == Op::OpLabel, "branches to something that is not a block"))
-    return;
+  Instruction in = binary.getDefinition(getLabel(to));
   // Predecessors tend to be listed in the order in which they are read.
   size_t *hint = nullptr;
-  while (true) {
+  while (!failed) {
     in = binary.getNext(in);
     if (in.getOp() == Op::OpLine || in.getOp() == Op::OpNoLine ||
         (in.getOp() == Op::OpExtInst && getType(in[1]).op == Op::OpTypeVoid))
@@ -169,13 +182,14 @@ static uint64_t getBits(Instruction in) {
 }
 
 /// Lists the scalars of a constant, unless one of them is specialized.
-bool Reader::flattenConstant(Id id, SmallVectorImpl<int64_t> &bits) {
+bool Reader::flattenConstant(Id id, const TypeInfo &type, SmallVectorImpl<int64_t> &bits) {
   Instruction in = binary.getDefinition(id);
   bool isComposite = in.getOp() == Op::OpConstantComposite;
   bool isZero = in.getOp() == Op::OpConstantNull || in.getOp() == Op::OpUndef;
-  if (!isComposite && !isZero && (in.getOp() < Op::OpConstantTrue || in.getOp() > Op::OpConstant))
+  if ((!isComposite && !isZero &&
+       (in.getOp() < Op::OpConstantTrue || in.getOp() > Op::OpConstant)) ||
+      getType(in[1]).type != type.type || type.isUnsized || type.hasSpecLength)
     return false;
-  const TypeInfo &type = getType(in[1]);
   uint64_t count = type.type ? nir::countScalars(type.type) : 0;
   size_t end = bits.size() + count;
   if (failed || !count || end > 1 << 24)
@@ -183,16 +197,24 @@ bool Reader::flattenConstant(Id id, SmallVectorImpl<int64_t> &bits) {
   if (isZero)
     bits.resize(end);
   else if (isComposite && type.op < Op::OpTypeVector)
-    return binary.getDefinition(in[3]).getOp() == Op::OpConstant && flattenConstant(in[3], bits);
+    return binary.getDefinition(in[3]).getOp() == Op::OpConstant &&
+           flattenConstant(in[3], type, bits);
   else if (!isComposite)
     bits.push_back(getBits(in) &
                    llvm::maskTrailingOnes<uint64_t>(nir::getWidth(getNumericType(in[1]))));
-  else
-    for (Id part : in.from(3))
-      if (getType(binary.getDefinition(part)[1]).depth >= type.depth ||
-          !flattenConstant(part, bits))
+  else if (in.from(3).size() == nir::getNumElements(type.type))
+    for (auto [i, part] : llvm::enumerate(in.from(3)))
+      if (!flattenConstant(part, type.getElement(i), bits))
         return false;
   return bits.size() == end;
+}
+
+/// The opcodes that `OpSpecConstantOp` may have are among these, none of which has an effect.
+static bool isComputation(Op op) {
+  auto within = [&](Op first, Op last) { return op >= first && op <= last; };
+  return within(Op::OpAccessChain, Op::OpPtrAccessChain) || op == Op::OpInBoundsPtrAccessChain ||
+         within(Op::OpVectorExtractDynamic, Op::OpCopyObject) ||
+         within(Op::OpConvertFToU, Op::OpBitCount);
 }
 
 bool Reader::readConstant(Instruction in) {
@@ -216,12 +238,13 @@ bool Reader::readConstant(Instruction in) {
   case Op::OpSpecConstantComposite: {
     const TypeInfo &type = getType(in[1]);
     SmallVector<int64_t> bits;
-    if (!type.inMemory || !flattenConstant(in[2], bits)) {
+    if (!type.inMemory || !flattenConstant(in[2], type, bits)) {
       define(in, construct(type, in.from(3)));
       return true;
     }
     Value copy = createLocal(type.type);
     copy.getDefiningOp<nir::VarOp>().setInit(bits);
+    obeys(copy.getDefiningOp<nir::VarOp>());
     define(in, copy);
     return true;
   }
@@ -247,14 +270,16 @@ bool Reader::readConstant(Instruction in) {
     SmallVector<uint32_t, 8> words = {in[3], in[1], in[2]};
     llvm::append_range(words, in.from(4));
     llvm::SaveAndRestore exact(b.exactness, nir::AluFlags::None);
-    check((program && (readKernelInstruction({words}) || readMemory({words}))) ||
-              readComposite({words}) || readArithmetic({words}),
+    check(isComputation(Op(in[3])) &&
+              ((program && (readKernelInstruction({words}) || readMemory({words}))) ||
+               readComposite({words}) || readArithmetic({words})),
           "has an opcode that is not allowed");
     return true;
   }
   case Op::OpConstantSampler: {
     std::optional<nir::Addressing> addressing = nir::symbolizeAddressing(in[3]);
-    if (check(addressing && in[4] < 2 && in[5] < 2, "has a state that no sampler has"))
+    if (requireStage(program ? ~0u : 0) &&
+        check(addressing && in[4] < 2 && in[5] < 2, "has a state that no sampler has"))
       define(in, b.make<nir::ConstSamplerOp>(nir::SamplerType::get(b.getContext()), *addressing,
                                              nir::SamplerFlags(in[4] | in[5] << 1)));
     return true;

@@ -3,6 +3,8 @@
 #include "tepui/targets/spirv/Reader.h"
 #include "tepui/transforms/nir/Layout.h"
 
+#include "llvm/Support/SaveAndRestore.h"
+
 using namespace mlir;
 using spv::BuiltIn;
 using tepui::nir::VarFlags;
@@ -50,18 +52,10 @@ struct Reader::Qualifiers {
     // clang-format on
   }
 
-  void add(const Binary &binary, Id id, uint32_t member = Decoration::kWhole) {
-    binary.forEachDecoration(id, [&](const Decoration &decoration) {
-      if (decoration.member == member)
-        add(decoration);
-    });
+  void add(const Binary &binary, Id id) {
+    binary.forEachDecoration(id, [&](const Decoration &decoration) { add(decoration); });
   }
 };
-
-static const TypeInfo &stripArrays(const TypeInfo &type) {
-  bool isArray = type.op == Op::OpTypeArray || type.op == Op::OpTypeRuntimeArray;
-  return isArray ? stripArrays(*type.elements[0]) : type;
-}
 
 static bool isInterface(nir::Mode mode) {
   return mode == nir::Mode::Input || mode == nir::Mode::Output;
@@ -149,8 +143,9 @@ bool Reader::isPerVertex(const Qualifiers &qualifiers, nir::Mode mode) {
   nir::Stage stage = shader.getStage();
   if (stage == nir::Stage::Fragment)
     return qualifiers.has(VarFlags::PerVertex);
-  bool isArrayed =
-      stage == nir::Stage::TessControl || (mode == nir::Mode::Input && stage != nir::Stage::Vertex);
+  bool isArrayed = stage == nir::Stage::TessControl ||
+                   (mode == nir::Mode::Input &&
+                    (stage == nir::Stage::TessEval || stage == nir::Stage::Geometry));
   return isArrayed && !qualifiers.has(VarFlags::Patch);
 }
 
@@ -178,23 +173,25 @@ Reader::Root Reader::createRoot(Id variable, Qualifiers qualifiers, const TypeIn
       if (mode != nir::Mode::Input ||
           (!root.systemValue && qualifiers.builtIn != BuiltIn::HelperInvocation))
         unsupported(Twine("the built-in ") + spv::BuiltInToString(*qualifiers.builtIn));
+      checkSystemValue(root.systemValue);
       return root;
     }
     properties.builtin = *varying;
+    properties.component = 0;
     if (*varying == nir::Builtin::TessLevelOuter || *varying == nir::Builtin::TessLevelInner)
       qualifiers.set(VarFlags::Patch | VarFlags::Compact);
     if (*varying == nir::Builtin::ClipDistance || *varying == nir::Builtin::CullDistance)
       qualifiers.set(VarFlags::Compact);
-  } else if (isInterface(mode) && properties.location == nir::kNone) {
-    invalid("has neither a location nor a built-in");
   }
+  // Front ends put these on more variables than they mean something for.
+  if (mode != nir::Mode::Output || shader.getStage() != nir::Stage::Geometry)
+    properties.stream = 0;
+  if (isInterface(mode) && (mode == nir::Mode::Input || shader.getStage() != nir::Stage::Fragment))
+    properties.index = 0;
   if (isInterface(mode) && isPerVertex(qualifiers, mode))
     qualifiers.set(VarFlags::PerVertex);
   if (isInterface(mode) && info.isSigned)
     qualifiers.set(VarFlags::Signed);
-  check(!qualifiers.has(VarFlags::PerVertex | VarFlags::Compact) || isa<nir::ArrayType>(type),
-        "must be an array");
-  check(properties.component < 4, "has a component beyond the fourth");
 
   StringRef name = mode == nir::Mode::Function ? "" : binary.getName(variable);
   if (name.empty() && properties.binding != nir::kNone)
@@ -203,6 +200,7 @@ Reader::Root Reader::createRoot(Id variable, Qualifiers qualifiers, const TypeIn
     properties.label = rewriter.getStringAttr(name);
   auto var = b.make<nir::VarOp>(type, mode).getDefiningOp<nir::VarOp>();
   var.getProperties() = properties;
+  checkVariable(var);
   return {var};
 }
 
@@ -213,24 +211,30 @@ Reader::Root Reader::getRoot(Id variable, uint32_t member) {
   const Pointer &pointer = *objects[variable].pointer;
   const TypeInfo &block = stripArrays(*objects[variable].type->elements[0]);
 
-  // A member without a location follows the one before it.
   Qualifiers qualifiers;
-  uint32_t location =
-      binary.getDecoration(variable, spv::Decoration::Location).value_or(nir::kNone);
-  for (uint32_t i = 0; i <= member; ++i) {
-    qualifiers = {};
-    qualifiers.add(binary, variable);
-    qualifiers.properties.location = location;
-    qualifiers.add(binary, block.id, i);
-    if ((location = qualifiers.properties.location) != nir::kNone)
-      location += nir::countSlots(block.elements[i]->type);
-  }
+  qualifiers.add(binary, variable);
+  // A member without a location follows the one before it.
+  uint64_t location = qualifiers.properties.location;
+  uint32_t located = 0;
+  binary.forEachMemberDecoration(block.id, [&](const Decoration &decoration) {
+    if (decoration.member == member)
+      qualifiers.add(decoration);
+    if (decoration.kind == spv::Decoration::Location && decoration.member <= member &&
+        decoration.member >= located)
+      std::tie(located, location) = std::pair(decoration.member, decoration.value);
+  });
+  for (; located < member && location < nir::kNone; ++located)
+    location += nir::countSlots(block.elements[located]->type);
+  qualifiers.properties.location = std::min<uint64_t>(location, nir::kNone);
   Type type = block.elements[member]->type;
   if (auto array = dyn_cast<nir::ArrayType>(pointer.pointee))
     type = nir::ArrayType::get(b.getContext(), type, array.getLength(), 0, array.getSpec());
 
   OpBuilder::InsertionGuard guard(rewriter);
   rewriter.setInsertionPoint(globalsEnd);
+  llvm::SaveAndRestore outer(current);
+  llvm::SaveAndRestore outerLocation(b.loc);
+  enter(binary.getDefinition(variable));
   return roots[{variable, member}] =
              createRoot(variable, qualifiers, *block.elements[member], type, pointer.mode);
 }
@@ -241,26 +245,26 @@ void Reader::readVariable(Instruction in) {
     return;
   const TypeInfo &pointee = getPointee(type), &block = stripArrays(pointee);
   Pointer pointer{{}, in[2], {}, pointee.type, cast<nir::PointerType>(type.type).getMode()};
-  check(pointer.mode != nir::Mode::Shared || shader.getStage() >= nir::Stage::Compute,
-        "is workgroup memory in a stage that has no workgroups");
+  checkStorage(in, pointee, pointer.mode);
   Qualifiers qualifiers;
   qualifiers.add(binary, in[2]);
   if (program && qualifiers.builtIn) {
     pointer.mode = nir::Mode::Input;
   } else if (program && binary.findImport(in[2])) {
     auto [owner, id] = resolve(in[2]);
-    if (owner == this || owner->binary.getDefinition(id).getOp() != Op::OpVariable)
+    if (owner == this || owner->binary.getDefinition(id).getOp() != Op::OpVariable ||
+        owner->binary.findImport(id))
       return failUndefined(in[2]);
     pointer = owner->getPointer(id);
     failed |= owner->failed;
-    return definePointer(in, pointer);
+    return failed ? void() : definePointer(in, pointer);
   }
 
   bool isSplit = false;
   if (block.op == Op::OpTypeStruct &&
       (isInterface(pointer.mode) || pointer.mode == nir::Mode::Ssbo)) {
     SmallVector<Qualifiers, 4> members(block.elements.size());
-    binary.forEachDecoration(block.id, [&](const Decoration &decoration) {
+    binary.forEachMemberDecoration(block.id, [&](const Decoration &decoration) {
       if (decoration.member < members.size())
         members[decoration.member].add(decoration);
     });
@@ -268,11 +272,13 @@ void Reader::readVariable(Instruction in) {
     for (const Qualifiers &member : members) {
       all &= member.properties.flags;
       any |= member.properties.flags;
-      isSplit |= member.builtIn || member.properties.location != nir::kNone;
+      isSplit |=
+          isInterface(pointer.mode) && (member.builtIn || member.properties.location != nir::kNone);
     }
     qualifiers.set((members.empty() ? VarFlags::None : all) |
                    (any & (VarFlags::Coherent | VarFlags::Volatile | VarFlags::Patch)));
     if (isInterface(pointer.mode)) {
+      requireStage(~kWorkgroups, "is a block of inputs or outputs");
       // The elements of an array of blocks interleave their members, so it stays whole.
       bool isArrayed = isPerVertex(qualifiers, pointer.mode) && &pointee != &block;
       bool isSingle = (isArrayed ? pointee.elements[0] : &pointee) == &block;
@@ -309,8 +315,8 @@ void Reader::initialize(Instruction in, const Pointer &pointer) {
   SmallVector<int64_t> bits;
   if (var && initializer.getOp() == Op::OpConstantNull)
     var.setFlags(var.getFlags() | VarFlags::Zeroed);
-  else if (var && initializer[1] == type.id && flattenConstant(in[4], bits))
-    var.setInit(bits);
+  else if (var && flattenConstant(in[4], type, bits))
+    var.setInit(bits), obeys(var);
   else if (program && pointer.mode != nir::Mode::Function)
     unsupported("an address or a specialization constant in the initial value of a variable");
   else if (shader.getStage() == nir::Stage::TessControl && pointer.mode == nir::Mode::Output)
