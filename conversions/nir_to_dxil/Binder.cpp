@@ -171,7 +171,8 @@ Resource Binder::describe(nir::VarOp variable, Type type) {
 
 LogicalResult Binder::place(nir::VarOp variable, Resource &resource) {
   if (resource.binding == nir::kNone)
-    return emitError(variable.getLoc()) << "the resource '" << resource.name << "' has no binding";
+    return emitError(variable.getLoc())
+           << "the resource '" << resource.name << "' has no binding; declare one";
   for (const Binding &chosen : options.bindings) {
     if (chosen.set == resource.set && chosen.binding == resource.binding &&
         chosen.resourceClass.value_or(resource.resourceClass) == resource.resourceClass) {
@@ -257,6 +258,12 @@ LogicalResult Binder::convertDescriptor(nir::DescriptorOp op, Emitter &e) {
   Resource described = describe(variable, op.getType());
   if (described.role < ResourceRole::PushConstants && failed(place(variable, described)))
     return failure();
+  if (described.resourceClass == ResourceClass::SRV && variable.has(VarFlags::NonWritable))
+    for (Operation *user : op->getUsers())
+      if (isa<nir::StoreMemOp, nir::AtomicMemOp, nir::ImageStoreOp, nir::ImageAtomicOp>(user))
+        return emitError(user->getLoc())
+               << "'" << described.name
+               << "' is read-only; declare it writable, or do not write it";
   uint32_t count = described.count, first = described.firstRegister;
   ResourceOp resource = declare(std::move(described), variable.getLoc());
 

@@ -111,8 +111,8 @@ private:
     setListener(&reason);
     apply(op);
     setListener(nullptr);
-    return emitError(op->getLoc())
-           << "DXIL cannot express " << reason.text << " (" << op->getName() << ")";
+    return emitError(op->getLoc()) << "DXIL cannot express " << reason.text << " (" << op->getName()
+                                   << "); the source has to do without it";
   }
 
   const nir::PatternTable &patterns;
@@ -228,6 +228,7 @@ private:
     if (failed(rewriter.run(function.getBody().front())))
       return failure();
     flattenControlFlow(function, ops.hasWaves);
+    hideRejectedConstants(function);
     return success();
   }
 

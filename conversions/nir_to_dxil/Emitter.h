@@ -71,6 +71,9 @@ inline std::optional<uint64_t> getBits(mlir::Value value) {
   return bits ? bits : Argument(value).getConstant();
 }
 
+/// The validator rejects a constant bias outside these.
+inline constexpr float kLeastBias = -16, kGreatestBias = 15.99f;
+
 /// An integer constant as an immediate, and any other value as it is.
 inline Argument asImmediate(mlir::Value value) {
   std::optional<uint64_t> bits = getBits(value);

@@ -57,10 +57,11 @@ static LogicalResult emitFetch(Emitter &e, Value handle, Value coordinates, Valu
   return replaceByTexel(e, e.call(Opcode::TextureLoad, kind, arguments));
 }
 
-/// The validator rejects a constant bias outside [-16, 15.99].
 static Value clampBias(Emitter &e, Value bias) {
   std::optional<uint64_t> bits = getBits(bias);
-  return bits ? e.getFloat(std::clamp<double>(nir::decodeFloat(*bits, 32), -16, 15.99f)) : bias;
+  return bits ? e.getFloat(
+                    std::clamp<double>(nir::decodeFloat(*bits, 32), kLeastBias, kGreatestBias))
+              : bias;
 }
 
 static LogicalResult emitSample(Emitter &e, const nir::TexArgs &tex, Arguments &arguments) {

@@ -91,6 +91,7 @@ mlir::FailureOr<ShaderInfo> describeStage(nir::ShaderOp source, const Inventory 
 
 /// Replaces the nir constructs of a function, whose other ops are all converted, by branches.
 void flattenControlFlow(FunctionOp function, bool hasWaves);
+void hideRejectedConstants(FunctionOp function);
 
 } // namespace tepui::dxil
 
