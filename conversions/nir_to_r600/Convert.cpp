@@ -353,7 +353,7 @@ private:
   }
 
   void checkType(Operation *op, Type type) {
-    if (type == e.word || type.isF32() || isa<NoneType>(type))
+    if (isa<NoneType>(type))
       return;
     if (!nir::isNumeric(type))
       return e.lacks(isa<nir::PointerType>(type) ? "pointers as values" : "descriptors as values");
@@ -372,12 +372,16 @@ private:
     if (isa<nir::ConstOp, nir::UndefOp, nir::VarOp, nir::DerefOp, nir::DescriptorOp>(op))
       return;
     // The type of what is left over says more than its name.
-    for (Type type : op->getResultTypes())
-      if (nir::isNumeric(type) || op->getNumRegions())
+    auto check = [&](Value value) {
+      Type type = value.getType();
+      if (type != e.word && !isa<Float32Type>(type) &&
+          (nir::isNumeric(type) || op->getNumRegions()))
         checkType(op, type);
-    for (Type type : op->getOperandTypes())
-      if (nir::isNumeric(type) || op->getNumRegions())
-        checkType(op, type);
+    };
+    for (unsigned i = 0; i < op->getNumResults(); ++i)
+      check(op->getResult(i));
+    for (OpOperand &operand : op->getOpOperands())
+      check(operand.get());
     if (e.hasFailed)
       return;
     if (isInstruction(op))

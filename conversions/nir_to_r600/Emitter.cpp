@@ -2,6 +2,7 @@
 
 #include "tepui/conversions/nir_to_r600/Converter.h"
 #include "tepui/dialects/r600/Model.h"
+#include "tepui/transforms/nir/Walk.h"
 #include "tepui/transforms/r600/Patterns.h"
 
 using namespace mlir;
@@ -35,7 +36,7 @@ Emitter::Emitter(nir::ShaderOp source, const Chip &chip)
     : source(source), chip(chip), shader(createShader(source, chip)),
       metadata(shader.getMetadata()), builder(shader.getBodyRegion()), loc(source.getLoc()),
       word(builder.getI32Type()), state(builder.getNoneType()), aluName(getName<AluOp>()) {
-  size_t ops = source.getBody()->getOperations().size();
+  size_t ops = nir::countFirstOps(*source.getBody());
   firstArgs.reserve(ops);
   args.reserve(2 * ops);
   requireFeatures(*this);

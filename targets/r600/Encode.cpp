@@ -15,7 +15,8 @@ struct Writer {
   template <typename T>
   void operator()(unsigned word, unsigned first, unsigned width, T value) {
     uint32_t mask = maskTrailingOnes<uint32_t>(width);
-    fits &= std::is_signed_v<T> ? isIntN(width, int64_t(value)) : uint32_t(value) <= mask;
+    if (std::is_signed_v<T> ? !isIntN(width, int64_t(value)) : uint32_t(value) > mask)
+      fits = false;
     words[word] |= (uint32_t(value) & mask) << first;
   }
 
@@ -31,7 +32,7 @@ public:
 private:
   Writer at(size_t address) { return {&words[address], fits}; }
   Writer append(unsigned count) {
-    words.resize(words.size() + count);
+    words.append(count, 0);
     return at(words.size() - count);
   }
   template <typename Opcode>
@@ -47,9 +48,9 @@ private:
 
   const Chip &chip;
   Generation generation;
-  std::vector<uint32_t> words;
+  SmallVector<uint32_t, 512> words;
   /// Of each control-flow instruction, in pairs of words.
-  std::vector<uint32_t> addresses;
+  SmallVector<uint32_t, 32> addresses;
   bool fits = true;
   StringRef missing;
 };
@@ -139,7 +140,7 @@ Expected<std::vector<uint32_t>> Encoder::run(const Program &program) {
       return createStringError("an operand of instruction " + Twine(index) + " (" +
                                stringifyEnum(cf.opcode) + ") or its clause has no encoding");
   }
-  return std::move(words);
+  return std::vector<uint32_t>(words.begin(), words.end());
 }
 
 Expected<std::vector<uint32_t>> encode(const Program &program, const Chip &chip) {

@@ -4,6 +4,7 @@
 #include "tepui/transforms/nir/Lowerings.h"
 
 #include "mlir/IR/IRMapping.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 
@@ -47,6 +48,12 @@ public:
   std::optional<uint64_t> get(Value value) {
     steps = 0;
     return compute(value);
+  }
+
+  /// The same in the first trip of this loop and of those around it.
+  std::optional<uint64_t> getAtStart(Value value) {
+    llvm::SaveAndRestore start(isAtStart, true);
+    return get(value);
   }
 
 private:
@@ -105,6 +112,9 @@ private:
 
   std::optional<uint64_t> computeArgument(BlockArgument argument) {
     unsigned index = argument.getArgNumber();
+    if (auto owner = dyn_cast<LoopOp>(argument.getOwner()->getParentOp());
+        isAtStart && owner && argument.getOwner() == owner.getBody())
+      return compute(owner.getInits()[index]);
     if (argument.getOwner() == loop.getBody())
       return carried[index];
     if (argument.getOwner() != loop.getContinue() || continues.empty())
@@ -138,6 +148,7 @@ private:
   SmallVector<Operation *> continues;
   SmallVector<std::optional<uint64_t>> carried;
   unsigned steps = 0;
+  bool isAtStart = false;
 };
 
 /// What a copy of a loop's code costs, and what it gains.
@@ -155,7 +166,7 @@ struct Estimate {
           return;
         size += isa<ConstOp, UndefOp, VecOp, ExtractOp, DerefOp, YieldOp>(op) ? 0 : weight;
         if (auto step = dyn_cast<DerefOp>(op))
-          removesIndirect = removesIndirect || becomesDirect(step);
+          weighIndices(step);
         else if (op.getNumRegions())
           add(&op, isa<LoopOp>(op) ? weight * kInnerTrips : weight);
       }
@@ -163,17 +174,27 @@ struct Estimate {
   }
 
   /// A table of constants does not count, since it takes no memory of the invocation's own.
-  bool becomesDirect(DerefOp step) {
+  void weighIndices(DerefOp step) {
+    // An index that an outer loop counts on is a constant only if that one goes too.
+    constexpr unsigned kNestBudget = 256;
     VarOp var = options.modes.contains(step.getType().getMode()) ? getVariable(step) : nullptr;
-    return var && !var.getInitAttr() && llvm::any_of(step.getIndices(), [&](Value index) {
-             return !getConstant(index) && induction.get(index);
-           });
+    if (!var || var.getInitAttr())
+      return;
+    for (Value index : step.getIndices()) {
+      if (budget >= options.indirectBudget || getConstant(index))
+        continue;
+      if (induction.get(index))
+        budget = options.indirectBudget;
+      else if (budget < kNestBudget && induction.getAtStart(index))
+        budget = std::min(kNestBudget, options.indirectBudget);
+    }
   }
 
   Induction induction;
   const Unrolling &options;
   uint64_t size = 0;
-  bool removesIndirect = false;
+  /// What all the copies may cost.
+  unsigned budget = options.budget;
 };
 
 /// Folds as it copies, so that indices become constants and the exit tests disappear.
@@ -203,8 +224,7 @@ private:
       return;
     Estimate estimate(loop, options);
     // The last trip of most loops ends at their first test.
-    if (estimate.size * std::max(trips - 1, 1u) >
-        std::max(options.budget, estimate.removesIndirect ? options.indirectBudget : 0))
+    if (estimate.size * std::max(trips - 1, 1u) > estimate.budget)
       return;
 
     changed = true;

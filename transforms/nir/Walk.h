@@ -21,6 +21,15 @@ mlir::Operation *findOp(mlir::Block &block, const Matches &matches) {
   return nullptr;
 }
 
+/// How many ops a block has, up to what is worth a table's while to reserve. A list must be walked
+/// to be counted.
+inline size_t countFirstOps(mlir::Block &block) {
+  size_t count = 0;
+  for (auto op = block.begin(); op != block.end() && count < 2048; ++op)
+    ++count;
+  return count;
+}
+
 /// Leaves the blocks of `op` empty. MLIR would unlink the operands of each op twice for every
 /// region around it.
 inline void eraseNestedOps(mlir::Operation &op) {

@@ -7,9 +7,8 @@ using namespace mlir;
 namespace tepui::r600 {
 
 Liveness::Liveness(ShaderOp shader, bool findsRanges) : findsRanges(findsRanges) {
-  size_t ops = shader.getBody()->getOperations().size();
-  values.reserve(2 * ops);
-  uses.reserve(findsRanges ? 3 * ops : 0);
+  values.reserve(256);
+  uses.reserve(findsRanges ? 512 : 0);
   walk(*shader.getBody());
 }
 

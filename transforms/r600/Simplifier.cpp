@@ -276,7 +276,7 @@ static bool mergeFetches(Operation *first, Operation *second) {
 }
 
 void Simplifier::simplify(Block &block) {
-  size_t size = block.getOperations().size();
+  size_t size = nir::countFirstOps(block);
   known.reserve(size), timings.reserve(size);
   llvm::SaveAndRestore density(isDense, size > kDenseBlock);
   std::array<Arg, 2> indices;
