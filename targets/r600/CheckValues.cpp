@@ -16,6 +16,8 @@ namespace tepui::r600 {
 namespace {
 
 using Names = SmallVector<ValueId, 2>;
+/// A table keeps two keys for itself, and any 32 bits may be a name.
+using Key = uint64_t;
 /// The channels of the registers, the five results of the previous group, the address register,
 /// then the scratch words.
 using State = DenseMap<unsigned, Names>;
@@ -143,8 +145,8 @@ void Follower::runExport(const CfInstruction &cf, CfForm form) {
 
 /// The old holders of a new name lose it: they have its value of the iteration before.
 void Follower::rename(ArrayRef<std::pair<ValueId, ValueId>> renames) {
-  SmallDenseSet<ValueId> given;
-  SmallDenseMap<ValueId, Names> successors;
+  SmallDenseSet<Key> given;
+  SmallDenseMap<Key, Names> successors;
   for (auto [from, to] : renames)
     given.insert(to), successors[from].push_back(to);
   for (auto &[place, names] : state) {
@@ -184,7 +186,7 @@ static bool meet(std::optional<State> &state, const State &other) {
   bool changed = false;
   for (auto &[place, names] : *state) {
     auto found = other.find(place);
-    SmallDenseSet<ValueId> kept;
+    SmallDenseSet<Key> kept;
     if (found != other.end())
       kept.insert_range(found->second);
     size_t size = names.size();
