@@ -3,7 +3,7 @@
 load("@khronos//:prefix.bzl", KHRONOS = "PREFIX")
 load("@llvm//:prefix.bzl", LLVM = "PREFIX")
 
-def lit_tests(name, srcs, tools, data = [], size = "small"):
+def lit_tests(name, srcs, tools, data = [], size = "small", tags = []):
     """Declares a test for each of `srcs`, and the suite `name` of them all.
 
     Args:
@@ -12,6 +12,7 @@ def lit_tests(name, srcs, tools, data = [], size = "small"):
       tools: The project's programs that they call. LLVM's and Khronos's are always on PATH.
       data: Other files that they read.
       size: The size of each test.
+      tags: "threads" for the tests that TSan runs; "no-sanitizers" for those that none can.
     """
     runs = [tool for tool in tools if tool.endswith((":tepui-run", ":check-passes"))]
     for src in srcs:
@@ -22,7 +23,7 @@ def lit_tests(name, srcs, tools, data = [], size = "small"):
             srcs = [Label("//bazel:run_lit.sh")],
             args = ["$(rootpath %s)" % src],
             data = [src, Label("//test:lit.cfg.py")] + tools + data,
-            tags = ["runs-shaders"] if runs else [],
+            tags = tags + (["runs-shaders"] if runs else []),
             env = {"TEPUI_KHRONOS": KHRONOS, "TEPUI_LLVM": LLVM},
         )
     native.test_suite(name = name, tests = [src + ".lit" for src in srcs])

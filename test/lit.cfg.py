@@ -34,6 +34,20 @@ folders = [
     khronos / "bin",
 ]
 config.environment["PATH"] = os.pathsep.join([*map(str, folders), os.environ["PATH"]])
+
+# Lavapipe and its LLVM leak, and lavapipe has been unloaded by the time that LeakSanitizer looks.
+leaks = Path(config.test_exec_root, "leaks")
+leaks.write_text("leak:libLLVM.so\nleak:<unknown module>\n")
+# A sanitizer's report must not pass for the failure that `not` expects. LLVM poisons memory in its
+# headers and unpoisons it in its libraries, which have no ASan, and it has its own signal stack.
+for name, options in {
+    "ASAN_OPTIONS": "abort_on_error=1:allow_user_poisoning=0:use_sigaltstack=0",
+    "LSAN_OPTIONS": f"suppressions='{leaks}':print_suppressions=0",
+    "UBSAN_OPTIONS": "abort_on_error=1:print_stacktrace=1",
+    "TSAN_OPTIONS": "abort_on_error=1:halt_on_error=1",
+}.items():
+    config.environment[name] = f"{options}:{os.environ.get(name, '')}"
+
 config.substitutions.append(("%{root}", str(root)))
 config.substitutions.append(("%{llvm}", str(llvm)))
 config.substitutions.append(

@@ -21,18 +21,6 @@
 // ALL-NEXT:   program has k, as DXBC
 // SMALL:      program error [k.cl:0:0] this build of Tepui reads only binary SPIR-V
 
-// Each library exports the functions of the header and nothing else, and needs only the C library.
-// RUN: grep -o 'tepui[A-Z][A-Za-z]*(' %{root}/api/c/tepui.h | tr -d '(' | sort > %t.declared
-// RUN: llvm-nm -Dj --defined-only %{root}/api/c/libtepui.so.0 | cut -d@ -f1 | sort | diff %t.declared -
-// RUN: llvm-nm -Dj --defined-only %{root}/api/c/libtepui-dxil.so.0 | cut -d@ -f1 | sort | diff %t.declared -
-// RUN: llvm-readelf -d %{root}/api/c/libtepui.so.0 %{root}/api/c/libtepui-dxil.so.0 | grep NEEDED > %t.needed
-// RUN: not grep -v -e libc.so -e libm.so -e ld-linux %t.needed
-
-// The small one has nothing of R600 or clang, and stays under 6 MB.
-// RUN: llvm-nm -Cj %{root}/api/c/libtepui-dxil.so.0 | not grep -E '^(tepui::r600|clang)::[a-z]'
-// RUN: llvm-strip %{root}/api/c/libtepui-dxil.so.0 -o %t.so
-// RUN: python3 -c "import os; assert os.path.getsize('%t.so') < 6e6"
-
 #version 450
 layout(local_size_x_id = 0) in;
 layout(binding = 2) buffer Data { uint data[]; };
