@@ -15,6 +15,8 @@ namespace {
 
 /// Far more than Direct3D allows, and little enough to allocate for every lane.
 constexpr uint64_t kMaxVariableBytes = 1 << 22;
+/// Of the largest result, a row of halves from a constant buffer.
+constexpr unsigned kMaxMembers = 8;
 
 class Decoder {
 public:
@@ -69,6 +71,19 @@ static llvm::Type *getFirstScalar(llvm::Type *type) {
   return type->isStructTy() && countMembers(type) ? type->getStructElementType(0) : type;
 }
 
+static bool isScalar(llvm::Type *type) {
+  return type->isPointerTy() || type->isHalfTy() || type->isFloatTy() || type->isDoubleTy() ||
+         (type->isIntegerTy() &&
+          llvm::is_contained({1u, 8u, 16u, 32u, 64u}, type->getIntegerBitWidth()));
+}
+
+/// Whether DXIL has values of the type.
+static bool fitsRegisters(llvm::Type *type) {
+  if (!type->isStructTy())
+    return type->isVoidTy() || isScalar(type);
+  return countMembers(type) - 1 < kMaxMembers && llvm::all_of(type->subtypes(), isScalar);
+}
+
 /// Pointers and handles take the whole register.
 static unsigned getWidth(llvm::Type *type) {
   unsigned width = getFirstScalar(type)->getScalarSizeInBits();
@@ -82,7 +97,9 @@ static void setOverload(Instruction &instruction, llvm::Type *type) {
 
 void Decoder::initialize(uint8_t *bytes, llvm::Constant *constant) {
   llvm::Type *type = constant->getType();
-  if (constant->isNullValue()) {
+  if (llvm::isa<llvm::ConstantExpr>(constant) || type->isPointerTy()) {
+    refuse("this initial value");
+  } else if (constant->isNullValue()) {
     std::fill_n(bytes, layout.getTypeAllocSize(type), 0);
   } else if (llvm::isa<llvm::UndefValue>(constant)) {
     return;
@@ -97,14 +114,15 @@ void Decoder::initialize(uint8_t *bytes, llvm::Constant *constant) {
 
 uint64_t Decoder::addVariable(Object::Space space, llvm::Type *type, llvm::Constant *initializer) {
   Bytes &memory = code.memory[space];
-  uint64_t offset = memory.size(), size = layout.getTypeAllocSize(type);
+  uint64_t offset = memory.size(),
+           size = type->isSized() ? uint64_t(layout.getTypeAllocSize(type)) : 0;
   if (size > kMaxVariableBytes - offset) {
     refuse("variables of more than 4 MB");
     return 0;
   }
   memory.resize(offset + size, space == Object::Shared ? kUnwrittenByte : 0);
   // Hardware does not initialise shared memory, whatever the declaration says.
-  if (initializer && space != Object::Shared)
+  if (initializer && size && space != Object::Shared)
     initialize(memory.data() + offset, initializer);
   code.objects.push_back({space, uint32_t(offset), uint32_t(size)});
   return uint64_t(code.objects.size() - 1) << 32;
@@ -143,7 +161,9 @@ Register Decoder::getRegister(llvm::Value *value) {
     return found->second;
   llvm::Type *type = value->getType();
   Register result = code.registerWords;
-  if (auto *constant = llvm::dyn_cast<llvm::Constant>(value)) {
+  if (!fitsRegisters(type) || (type->isStructTy() && llvm::isa<llvm::ConstantExpr>(value))) {
+    refuse("a value that is neither a scalar of DXIL nor a struct of them");
+  } else if (auto *constant = llvm::dyn_cast<llvm::Constant>(value)) {
     llvm::SmallVector<uint64_t, 4> members;
     for (unsigned i = 0; i < countMembers(type); ++i)
       members.push_back(evaluate(type->isStructTy() ? constant->getAggregateElement(i) : constant));
@@ -160,9 +180,8 @@ Register Decoder::getRegister(llvm::Value *value) {
     result = getRegister(llvm::cast<llvm::CastInst>(value)->getOperand(0));
   } else {
     // A handler writes as many members as its operation has, whatever the call's type claims.
-    allocate(llvm::isa<llvm::CallInst>(value) && type->isStructTy()
-                 ? std::max(countMembers(type), 8u)
-                 : countMembers(type));
+    allocate(llvm::isa<llvm::CallInst>(value) && type->isStructTy() ? kMaxMembers
+                                                                    : countMembers(type));
   }
   return registers[value] = result;
 }
@@ -214,6 +233,8 @@ void Decoder::decodeCall(llvm::CallInst &call, Instruction instruction, Block &b
       bool isResult = row.overload + 1u >= call.arg_size();
       setOverload(instruction,
                   (isResult ? &call : call.getArgOperand(row.overload + 1))->getType());
+      if (table.data() == getResourceOperations().data() && instruction.width < 16)
+        return refuse(name + ", on fewer than 16 bits");
       instruction.run = row.run;
       return block.instructions.push_back(instruction);
     }
@@ -236,8 +257,8 @@ void Decoder::decodeInstruction(llvm::Instruction &source, Block &block) {
   instruction.result = getRegister(&source);
   instruction.resultWidth = getWidth(source.getType());
   instruction.flushes = source.getType()->isFloatTy() && !keepsSubnormals;
-  if (source.getType()->isVectorTy() || source.getType()->isArrayTy())
-    return refuse("a value that is a vector or an array");
+  if (!outcome.passed())
+    return;
   // These only name registers.
   if (llvm::isa<llvm::PHINode, llvm::AllocaInst, llvm::ExtractValueInst, llvm::BitCastInst,
                 llvm::AddrSpaceCastInst>(source))
@@ -356,6 +377,8 @@ Outcome decode(const EntryPoint &entry, unsigned waveSize, Code &code) {
     code.patchConstantBlock = code.blocks.size();
     decoder.decodeFunction(*entry.patchConstantFunction);
   }
+  // For a last call whose type is not even a struct.
+  code.registerWords += kMaxMembers * waveSize;
   return decoder.outcome;
 }
 

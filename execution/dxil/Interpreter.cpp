@@ -59,6 +59,10 @@ Outcome DxilRunner::load(DxilShader source, dxil::Neighbours neighbours,
   info.waveSize = options.waveSize;
   TEPUI_TRY(dxil::readMetadata(*module, neighbours, entry, info, shader.interface));
   TEPUI_TRY(dxil::decode(entry, info.waveSize, shader.code));
+  // At a barrier, every invocation of a group has its variables at once.
+  auto [x, y, z] = info.groupSize;
+  if (double(x) * y * z * double(shader.code.memory[dxil::Object::Private].size()) > 0x1p30)
+    return Outcome::skip("the variables of a workgroup take more than 1 GB");
   info.hasSquareQuads = shader.code.takesDerivatives && info.groupSize[1] % 2 == 0;
   shader.source = std::move(source);
   shader.info = info;

@@ -14,6 +14,8 @@ using llvm::StringRef;
 namespace tepui::execution {
 namespace {
 
+constexpr size_t kMaxPrinted = 1 << 26;
+
 /// `%[flags][width][.precision][vN][length]letter`
 struct Conversion {
   /// Takes it from the front of `format`, which is past the `%`.
@@ -29,6 +31,15 @@ struct Conversion {
     format = format.ltrim('l');
     letter = format.empty() ? '\0' : format.front();
     format = format.substr(1);
+  }
+
+  /// The C library fails for another layout, or fills gigabytes.
+  bool hasValidLayout() const {
+    auto [width, precision] = layout.ltrim("-+ #0").split('.');
+    auto isShort = [](StringRef digits) {
+      return digits.size() <= 3 && llvm::all_of(digits, llvm::isDigit);
+    };
+    return isShort(width) && isShort(precision);
   }
 
   template <typename T>
@@ -81,6 +92,9 @@ static Outcome printRecord(const opencl::PrintfCall &call, const uint8_t *values
       out << '%';
       continue;
     }
+    if (!conversion.hasValidLayout())
+      return Outcome::fail("printf takes a width and a precision of up to 999, unlike '" +
+                           call.format + "'");
     if (arguments.empty())
       return Outcome::fail("printf has too few arguments for '" + call.format + "'");
     const opencl::PrintfArgument &argument = arguments.consume_front();
@@ -111,6 +125,8 @@ Outcome decodePrintf(llvm::ArrayRef<opencl::PrintfCall> calls, llvm::ArrayRef<ui
     if (size > buffer.size())
       return Outcome::fail("the printf buffer ends within a record");
     TEPUI_TRY(printRecord(calls[number - 1], buffer.data() + 4, readString, out));
+    if (printed.size() > kMaxPrinted)
+      return Outcome::fail("the kernel prints more than 64 MB");
     buffer = buffer.drop_front(size);
   }
   return Outcome::pass();

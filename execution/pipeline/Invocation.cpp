@@ -30,12 +30,17 @@ void Invocation::storeOutput(uint32_t vertex, uint32_t word, uint32_t value, Nar
 }
 
 void Invocation::emitVertex(uint32_t stream) {
-  if (strips && stream == 0)
+  if (!strips || stream != 0)
+    return;
+  size_t emitted = 0;
+  for (const std::vector<Record> &strip : *strips)
+    emitted += strip.size();
+  if (emitted < kMaxOutputVertices)
     strips->back().push_back(outputs.front());
 }
 
 void Invocation::endPrimitive(uint32_t stream) {
-  if (strips && stream == 0)
+  if (strips && stream == 0 && !strips->back().empty())
     strips->emplace_back();
 }
 

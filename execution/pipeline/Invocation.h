@@ -46,6 +46,9 @@ struct Primitive {
   mutable bool varies = false;
 };
 
+/// Of one run of a geometry shader, or of a patch.
+constexpr uint32_t kMaxOutputVertices = 1024;
+
 enum class Interpolation : uint8_t { Flat, Perspective, Linear };
 
 /// The width of an input or output, where the fixed-function stages must know it.

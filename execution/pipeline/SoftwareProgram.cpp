@@ -71,7 +71,7 @@ static std::array<uint32_t, 3> unflatten(uint64_t index, const std::array<uint32
 }
 
 static uint64_t getVolume(const std::array<uint32_t, 3> &size) {
-  return uint64_t(size[0]) * size[1] * size[2];
+  return llvm::SaturatingMultiply(uint64_t(size[0]) * size[1], uint64_t(size[2]));
 }
 
 Outcome SoftwareProgram::dispatch(const Dispatch &command, Resources &resources) {
@@ -143,6 +143,8 @@ Outcome createSoftwareProgram(std::vector<std::unique_ptr<StageRunner>> stages,
                            llvm::Twine(size));
     if (getVolume(stage->info.groupSize) > 1 << 16)
       return Outcome::skip("a workgroup has more than 65536 invocations");
+    if (std::max(stage->info.outputVertices, stage->info.geometryInstances) > kMaxOutputVertices)
+      return Outcome::skip("a shader declares more than 1024 vertices or instances");
   }
   program = std::make_unique<SoftwareProgram>(std::move(stages));
   return Outcome::pass();

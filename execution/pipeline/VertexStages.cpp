@@ -149,6 +149,14 @@ Outcome runVertexShader(StageRunner *shader, const Draw &command, Resources &res
   return Outcome::pass();
 }
 
+/// A record takes 700 bytes, and two stages can each multiply their number by thousands.
+static Outcome checkSize(const Mesh &mesh) {
+  constexpr size_t kMaxVertices = 1 << 18;
+  if (mesh.vertices.size() <= kMaxVertices)
+    return Outcome::pass();
+  return Outcome::skip("a draw makes more than " + llvm::Twine(kMaxVertices) + " vertices");
+}
+
 static TessellationMode merge(const TessellationMode &a, const TessellationMode &b) {
   return {std::max(a.domain, b.domain), std::max(a.spacing, b.spacing), a.clockwise || b.clockwise,
           a.points || b.points};
@@ -194,29 +202,31 @@ Outcome runTessellation(StageRunner &control, StageRunner &evaluation, Mesh &mes
     for (uint32_t index : pattern.indices)
       result.indices.push_back(first + index);
     result.ids.resize(result.indices.size() / pattern.verticesPerPrimitive, mesh.ids[i]);
+    TEPUI_TRY(checkSize(result));
   }
   mesh = std::move(result);
   return Outcome::pass();
 }
 
-Outcome runGeometryShader(StageRunner &shader, Mesh &mesh) {
-  Mesh result;
+/// Runs `count` of the invocations that a mesh needs, from `first` on.
+static Outcome runGeometryWave(StageRunner &shader, const Mesh &mesh, size_t first, size_t count,
+                               Mesh &result) {
   struct Run {
     llvm::SmallVector<const Record *, 6> inputs;
     Record output;
     std::vector<std::vector<Record>> strips = std::vector<std::vector<Record>>(1);
   };
-  std::vector<Run> runs(mesh.size() * shader.info.geometryInstances);
+  std::vector<Run> runs(count);
   std::vector<Invocation> invocations(runs.size());
   for (auto [i, run, invocation] : llvm::enumerate(runs, invocations)) {
-    size_t primitive = i / shader.info.geometryInstances;
+    size_t primitive = (first + i) / shader.info.geometryInstances;
     invocation.inputs = run.inputs = mesh.getPrimitive(primitive);
     invocation.outputs = run.output;
     invocation.strips = &run.strips;
     invocation.primitiveId = mesh.ids[primitive];
-    invocation.index = i % shader.info.geometryInstances;
+    invocation.index = (first + i) % shader.info.geometryInstances;
   }
-  TEPUI_TRY(runInWaves(shader, invocations));
+  TEPUI_TRY(shader.run(invocations));
   for (const Run &run : runs) {
     size_t room = shader.info.outputVertices;
     for (llvm::ArrayRef<Record> strip : run.strips) {
@@ -224,6 +234,14 @@ Outcome runGeometryShader(StageRunner &shader, Mesh &mesh) {
       room -= std::min(room, strip.size());
     }
   }
+  return checkSize(result);
+}
+
+Outcome runGeometryShader(StageRunner &shader, Mesh &mesh) {
+  Mesh result;
+  size_t total = mesh.size() * shader.info.geometryInstances, size = shader.info.waveSize;
+  for (size_t first = 0; first < total; first += size)
+    TEPUI_TRY(runGeometryWave(shader, mesh, first, std::min(size, total - first), result));
   for (auto [i, id] : llvm::enumerate(result.ids))
     id = result.getPrimitive(i).front()->words[Record::PrimitiveId];
   mesh = std::move(result);

@@ -122,7 +122,7 @@ Lookup Wave::getLookup(const FetchInstruction &fetch, const Bound &image, const 
   auto has = [&](llvm::StringRef part) { return llvm::is_contained(parts, part); };
   float last = asFloat(source[3].words[lane]);
   for (unsigned i = 0; i < 3; ++i)
-    lookup.offset[i] = has("O") ? int32_t(textureOffsets[i].words[lane]) : fetch.texelOffset[i] / 2;
+    lookup.offset[i] = has("O") ? int16_t(textureOffsets[i].words[lane]) : fetch.texelOffset[i] / 2;
   if (has("C"))
     lookup.reference = has("L") || has("LB") ? asFloat(source[2].words[lane]) : last;
   if (has("L") || has("LZ") || has("GATHER4")) {

@@ -106,7 +106,7 @@ void Wave::runGds(const FetchInstruction &fetch, const Register &source, LaneMas
   if (fetch.opcode == FetchOpcode::TF_WRITE) {
     for (unsigned lane : Lanes(lanes))
       machine.factors[source[0].words[lane]] = source[1].words[lane];
-    return;
+    return requireRoom(machine.factors.size(), "the tessellator's ring");
   }
   Update update = findUpdate(stringifyEnum(fetch.opcode));
   std::optional<uint32_t> index = fetch.resourceIndex == IndexMode::None
@@ -171,6 +171,7 @@ void Wave::runRat(const Export &output, LaneMask lanes) {
       updateWord(texel, 0, update, value[masks ? 3 : 0], value[second]);
     }
   }
+  requireRoom(returned.size() + returnsInFlight.size(), "return buffers");
 }
 
 Register *Wave::findScratch(unsigned base, unsigned size, const Channel *index, unsigned lane) {

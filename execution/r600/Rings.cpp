@@ -240,6 +240,7 @@ void Wave::writeStream(const CfInstruction &cf) {
     for (unsigned channel : Lanes(output.mask))
       if (const Channel &value = registers[output.gpr][channel]; value.defined & laneBit(lane))
         getSent(lane).words[cf.opcode][first + channel] = value.words[lane];
+    requireRoom(getSent(lane).words[cf.opcode].size(), "a ring");
   }
 }
 
@@ -249,6 +250,7 @@ void Wave::emitVertex(const CfInstruction &cf) {
       getSent(lane).events.emplace_back(cf.count, false);
     if (cf.opcode != CfOpcode::EMIT_VERTEX)
       getSent(lane).events.emplace_back(cf.count, true);
+    requireRoom(getSent(lane).events.size(), "the streams");
   }
 }
 

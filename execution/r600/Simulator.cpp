@@ -3,6 +3,7 @@
 #include "tepui/execution/r600/Simulator.h"
 
 #include "tepui/execution/pipeline/SoftwareProgram.h"
+#include "tepui/execution/r600/Demands.h"
 #include "tepui/execution/r600/Rings.h"
 #include "tepui/targets/r600/Check.h"
 
@@ -10,10 +11,6 @@
 
 namespace tepui::execution::simulator {
 namespace {
-
-/// The fetch resources of one stage, and more than a constant buffer can address.
-constexpr unsigned kResources = 176, kMaxConstantOffset = 1 << 16;
-constexpr unsigned kGlobalShareBytes = 1 << 16, kMaxScratchBytes = 1 << 17;
 
 class Runner final : public StageRunner {
 public:
@@ -71,15 +68,6 @@ private:
 
 } // namespace
 
-static bool fitsSlots(const Binding &binding) {
-  auto fits = [&](std::optional<uint32_t> slot, unsigned slots) {
-    return !slot || uint64_t(*slot) + binding.count <= slots;
-  };
-  return binding.count <= kResources && fits(binding.constantBuffer, kConstantBuffers) &&
-         fits(binding.resource, kResources) && fits(binding.returnResource, kResources) &&
-         fits(binding.sampler, kSamplers) && fits(binding.rat, kRats);
-}
-
 Outcome Runner::load(llvm::StringRef file, Stage stage, uint64_t stepLimit) {
   Object object;
   if (llvm::Error error = readObject(file).moveInto(object))
@@ -123,8 +111,7 @@ Outcome Runner::load(const Metadata &metadata, llvm::ArrayRef<uint32_t> code, ui
     return Outcome::fail(toString(std::move(error)));
   if (llvm::Error error = check(machine.program, metadata))
     return Outcome::fail(toString(std::move(error)));
-  if (!llvm::all_of(metadata.bindings, fitsSlots) || metadata.scratchBytes > kMaxScratchBytes)
-    return Outcome::fail("the object asks for more slots or scratch memory than the chip has");
+  TEPUI_TRY(checkDemands(metadata));
   info.stage = stage;
   info.waveSize = machine.chip->waveSize;
   info.groupSize = metadata.groupSize;
@@ -209,7 +196,7 @@ void Runner::placeUniforms() {
     return;
   Bytes given = std::exchange(machine.pushConstants, Bytes(kMaxConstantOffset));
   for (const LooseUniform &uniform : machine.metadata.uniforms)
-    for (uint64_t at = 0; at < std::min(uniform.bytes, kMaxConstantOffset); at += 4)
+    for (uint64_t at = 0; at < uniform.bytes; at += 4)
       storeBytes(machine.pushConstants, uniform.offset + at,
                  loadWord(given, uint64_t(16) * uniform.location.value_or(0) + at));
 }
@@ -217,7 +204,7 @@ void Runner::placeUniforms() {
 void Runner::moveCounters(bool saves) {
   for (const CounterRange &range : machine.metadata.counters) {
     llvm::MutableArrayRef<uint8_t> buffer = machine.environment->resolve({0, range.binding}).bytes;
-    for (uint64_t i = 0; i < std::min(range.count, kGlobalShareBytes); ++i) {
+    for (uint64_t i = 0; i < range.count; ++i) {
       uint64_t there = range.offset + 4 * i, here = 4 * (range.first + i);
       if (saves)
         storeBytes(buffer, there, loadWord(machine.globalShare, here));

@@ -47,6 +47,8 @@ Outcome loadFetchShader(Machine &machine, llvm::ArrayRef<uint32_t> words, const 
 }
 
 void Wave::fetchAttributes() {
+  if (!active)
+    return;
   // What the draw does not provide is zero.
   for (const Attribute &attribute : metadata.attributes) {
     if (attribute.gpr >= metadata.gprs)
@@ -57,6 +59,7 @@ void Wave::fetchAttributes() {
   std::swap(machine.resources, machine.vertexBuffers);
   predicate = nextActive = active;
   for (const CfInstruction &cf : machine.fetchShader.instructions) {
+    steps += 1 + cf.groups.size();
     for (const AluGroup &group : cf.groups)
       runGroup(group, cf);
     for (const FetchInstruction &fetch : cf.fetches)

@@ -15,6 +15,12 @@ void Wave::requireDefined(const Channel &channel, LaneMask lanes, llvm::StringRe
     fail(use + " depends on a register that was never written");
 }
 
+void Wave::requireRoom(size_t entries, llvm::StringRef place) {
+  constexpr size_t kMaxEntries = 1 << 15;
+  if (entries > kMaxEntries)
+    fail("there are more than " + llvm::Twine(kMaxEntries) + " writes to " + place);
+}
+
 Channel Wave::select(unsigned gpr, uint8_t swizzle) const {
   if (swizzle < 4)
     return registers[gpr][swizzle];

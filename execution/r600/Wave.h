@@ -134,6 +134,8 @@ private:
   // Wave.cpp
   void fail(const llvm::Twine &reason);
   void failUnsupported(llvm::StringRef name) { fail("the simulator does not model " + name); }
+  /// Keeps a loop from filling the host's memory with what it leaves in a ring or a queue.
+  void requireRoom(size_t entries, llvm::StringRef place);
   void requireDefined(const Channel &channel, LaneMask lanes, llvm::StringRef use);
   Channel select(unsigned gpr, uint8_t swizzle) const;
   /// Adds the index register. Null if nothing is bound there.

@@ -23,9 +23,6 @@ struct FlowChecker {
   void visit(uint32_t index);
   void push(std::optional<uint32_t> loop);
   void checkPushBefore();
-  unsigned countLoops() const {
-    return count_if(stack, [](const Frame &frame) { return frame.loop; });
-  }
   void pop(uint32_t index, unsigned count);
   void flip(uint32_t index);
   void leaveLoop(uint32_t index, bool breaks);
@@ -37,24 +34,28 @@ struct FlowChecker {
   Findings &findings;
   Successors successors;
   std::vector<Frame> stack;
-  std::vector<size_t> depths;
+  /// The LOOP_START of each open loop.
+  std::vector<uint32_t> loops;
+  /// For each instruction: the size of the stack, and one more than its innermost LOOP_START.
+  std::vector<std::pair<size_t, uint32_t>> places;
 };
 
 } // namespace
 
 void FlowChecker::push(std::optional<uint32_t> loop) {
   stack.push_back({loop});
-  unsigned loops = countLoops();
-  unsigned entries = chip.stackEntries(loops, stack.size() - loops);
+  if (loop)
+    loops.push_back(*loop);
+  unsigned entries = chip.stackEntries(loops.size(), stack.size() - loops.size());
   findings.require(entries <= metadata.stackEntries,
                    "the stack overflows: it needs " + Twine(entries) + " entries");
 }
 
 void FlowChecker::checkPushBefore() {
-  unsigned size = chip.loopStackElements(), used = (stack.size() - countLoops()) % size;
+  unsigned size = chip.loopStackElements(), used = (stack.size() - loops.size()) % size;
   findings.require(!chip.is(Chip::PushFailsAtEdge) || (used != 0 && used != size - 1),
                    "ALU_PUSH_BEFORE fails at the edge of a stack entry");
-  findings.require(chip.generation != Generation::Cayman || countLoops() < 2,
+  findings.require(chip.generation != Generation::Cayman || loops.size() < 2,
                    "ALU_PUSH_BEFORE fails in a nested loop");
 }
 
@@ -77,10 +78,9 @@ void FlowChecker::flip(uint32_t index) {
 }
 
 void FlowChecker::leaveLoop(uint32_t index, bool breaks) {
-  auto frame = find_if(reverse(stack), [](const Frame &frame) { return frame.loop; });
-  if (!findings.require(frame != stack.rend(), "a break or continue is outside any loop"))
+  if (!findings.require(!loops.empty(), "a break or continue is outside any loop"))
     return;
-  uint32_t after = instructions[*frame->loop].target;
+  uint32_t after = instructions[loops.back()].target;
   successors[index].push_back(breaks ? after : after - 1);
   const CfInstruction &cf = instructions[index];
   findings.require(getInfo(cf.opcode).form == CfForm::Alu || cf.target + 1 == after,
@@ -91,7 +91,7 @@ void FlowChecker::visit(uint32_t index) {
   const CfInstruction &cf = instructions[index];
   CfOpcode opcode = cf.opcode;
   successors[index] = {index + 1};
-  depths.push_back(stack.size());
+  places.emplace_back(stack.size(), loops.empty() ? 0 : loops.back() + 1);
   if (opcode == CfOpcode::ALU_PUSH_BEFORE || opcode == CfOpcode::PUSH)
     push(std::nullopt);
   if (opcode == CfOpcode::ALU_PUSH_BEFORE)
@@ -129,6 +129,7 @@ void FlowChecker::visit(uint32_t index) {
     successors[index] = {cf.target};
     for (uint32_t from : stack.back().waiting)
       successors[from].push_back(index);
+    loops.pop_back();
     return stack.pop_back();
   default:
     return;
@@ -140,8 +141,10 @@ void FlowChecker::checkTarget(const CfInstruction &cf, uint32_t index) {
   if (!findings.require(cf.target > index && cf.target < instructions.size(),
                         "a jump must go forward, within the program"))
     return;
-  findings.require(depths[cf.target] + cf.popCount == depths[index],
+  findings.require(places[cf.target].first + cf.popCount == places[index].first,
                    "a jump arrives with the wrong depth of stack");
+  findings.require(places[cf.target].second == places[index].second,
+                   "a jump enters or leaves a loop");
 }
 
 Successors checkControlFlow(const Program &program, const Metadata &metadata, const Chip &chip,

@@ -50,9 +50,10 @@ private:
   Error readAlu(const Reader &io, AluInstruction &alu) const;
   Error readAluClause(ArrayRef<uint32_t> clause, CfInstruction &cf) const;
   Error readFetch(const Reader &io, FetchInstruction &fetch) const;
-  Error readCf(const Reader &io, CfInstruction &cf) const;
+  Error readCf(const Reader &io, CfInstruction &cf);
 
   ArrayRef<uint32_t> words;
+  size_t clauseWords = 0;
   const Chip &chip;
   Generation generation;
 };
@@ -113,7 +114,7 @@ Error Decoder::readFetch(const Reader &io, FetchInstruction &fetch) const {
 }
 
 /// Leaves the address of a branch in `target`.
-Error Decoder::readCf(const Reader &io, CfInstruction &cf) const {
+Error Decoder::readCf(const Reader &io, CfInstruction &cf) {
   bool isAlu = io.get(1, 29, 1);
   unsigned shift = cfOpcodeShift(generation, isAlu);
   if (Error error = lookUp(io, getCfTable(), io.get(1, shift, 30 - shift), cf.opcode,
@@ -132,6 +133,9 @@ Error Decoder::readCf(const Reader &io, CfInstruction &cf) const {
   size_t first = size_t(2) * address, size = size_t(isAlu ? 2 : 4) * (count + 1);
   if (first + size > words.size())
     return fail(io, "the clause lies beyond the end of the code");
+  // Each instruction gets a copy of its clause, so a small file could ask for any amount of memory.
+  if ((clauseWords += size) > words.size())
+    return fail(io, "the clauses overlap");
   if (isAlu)
     return readAluClause(words.slice(first, size), cf);
   if (first % 4)

@@ -2,6 +2,8 @@
 
 #include "tepui/targets/r600/Object.h"
 
+#include "tepui/targets/text/Text.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/ELF.h"
 #include "llvm/Support/EndianStream.h"
@@ -124,8 +126,9 @@ Expected<Object> readObject(StringRef file) {
   }
   if (Error error = findSection(*elf, kMetadataSection).moveInto(metadata))
     return error;
-  if (Error error = parseMetadata(metadata).moveInto(object.metadata))
-    return error;
+  Error error = checkJsonNesting(metadata);
+  if (error || (error = parseMetadata(metadata).moveInto(object.metadata)))
+    return createStringError(kMetadataSection + ": " + toString(std::move(error)));
   return object;
 }
 

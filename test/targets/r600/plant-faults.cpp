@@ -95,6 +95,21 @@ struct Sample {
     return group(1)[0];
   }
 
+  /// Loops over an atomic, with another return address in each turn.
+  void returnForever() {
+    AluInstruction step = alu(AluOpcode::ADD_INT, 2, 1, {{{2, 1}, {kIntOne}}});
+    first().channel = 1, first().value = 0;
+    group(0).insert(group(0).begin(), alu(AluOpcode::MOV, 2, 0, {kX}));
+    cf(Reload) = {CfOpcode::LOOP_START_DX10, Pop + 1};
+    last() = step;
+    cf(Store).output = {Export::WriteIndexedAck, 0, 2};
+    cf(Store).output.ratOpcode = RatOpcode::NOP_RTN;
+    cf(Store).output.mark = true;
+    program.instructions.insert(program.instructions.begin() + Pop, {CfOpcode::LOOP_END, Double});
+    cf(Jump).target = cf(Pop + 1).target = End + 1;
+    metadata.stackEntries = 4;
+  }
+
   /// The first complaint, or the words that the program stores.
   std::string run() {
     Object object{metadata};
@@ -270,7 +285,19 @@ const Case kCases[] = {
     CASE("a write is not declared", s.metadata.writesMemory = false),
     CASE("only a vertex shader has a fetch shader", s.cf(S::End).opcode = CfOpcode::CALL_FS),
     CASE("does not model LERP_UINT", s.last().opcode = Op::LERP_UINT),
-    CASE("more slots or scratch", s.metadata.bindings[0].count = 13),
+    CASE("13 RATs, and the chip has 12", s.metadata.bindings[0].count = 13),
+    CASE("an arrayed 3D image", s.metadata.bindings[0].shape = Binding::Image3D;
+         s.metadata.bindings[0].arrayed = true),
+    CASE("metadata.geometry is not for", s.metadata.geometry.emplace()),
+    CASE("metadata.role is not for", s.metadata.role = Role::Export),
+    CASE("invocations in a group", s.metadata.groupSize = {1u << 31, 1u << 31, 4}),
+    CASE("bytes in a vertex or patch", s.metadata.outputs = {{~0u}}),
+    CASE("4294967295 counters", s.metadata.counters = {{0, 0, ~0u}}),
+    CASE("a jump enters or leaves a loop", s.cf(S::Jump).target = S::Double;
+         s.cf(S::Jump).popCount = 0; s.cf(S::Wait).opcode = CfOpcode::POP;
+         s.cf(S::Wait).popCount = 1; s.cf(S::Reload) = {CfOpcode::LOOP_START_DX10, S::End};
+         s.cf(S::Pop) = {CfOpcode::LOOP_END, S::Double}; s.metadata.stackEntries = 4),
+    CASE("more than 32768 writes to return buffers", s.returnForever()),
 };
 
 } // namespace
