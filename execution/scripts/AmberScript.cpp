@@ -3,11 +3,9 @@
 #include "tepui/execution/kernels/Runtime.h"
 #include "tepui/execution/scripts/Data.h"
 #include "tepui/execution/scripts/Languages.h"
-#include "tepui/execution/spirv/Tools.h"
 
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/Path.h"
 
 using llvm::StringRef;
 
@@ -103,8 +101,8 @@ Outcome AmberScript::readShader(Line &line, Text &text) {
         line.choice({"spv1.0", "spv1.1", "spv1.2", "spv1.3", "spv1.4", "spv1.5", "spv1.6"});
   TEPUI_TRY(line.end());
   StringRef source = takeBlock(text).rest;
-  return isAssembly ? spirv::assemble(source, minorVersion, shader.spirv)
-                    : spirv::compileGlsl(source.str(), {minorVersion}, shader);
+  return isAssembly ? session.options.tools.assemble(source, minorVersion, shader.spirv)
+                    : session.options.tools.compileGlsl(source.str(), {minorVersion}, shader);
 }
 
 /// Reads a type such as int32, vec3<float> or mat2x4<double>, or a format with channels of one
@@ -144,6 +142,8 @@ static Buffer readType(Line &line) {
     line.reject();
     bits = 32;
   }
+  if (type.scalar.isFloat() && bits == 8)
+    line.reject();
   type.scalar.bytes = bits / 8;
 
   std::string format;
@@ -159,22 +159,18 @@ static Buffer readType(Line &line) {
 Outcome AmberScript::readContents(Line &line, Text &text, const DataType &type, size_t elements,
                                   Bytes &bytes) {
   size_t count = elements * type.count(), n = 0;
-  if (type.offsetOf(count) > Line::kMaxBytes)
-    return line.unsupported();
-  bytes.resize(type.offsetOf(count));
+  TEPUI_TRY(session.allowance.resize(line, bytes, type.offsetOf(count)));
   if (line.accept("DATA")) {
     do
-      storeNumbers(line, type, 0, n, bytes);
+      TEPUI_TRY(storeNumbers(line, type, 0, n, bytes, session.allowance));
     while (line.empty() && text.takeLine(line));
     line.expect("END");
   } else if (line.accept("FILE TEXT")) {
-    llvm::SmallString<128> path = session.folder;
-    llvm::sys::path::append(path, line.word());
-    std::string contents;
-    TEPUI_TRY(readText(path, contents));
+    std::string path, contents;
+    TEPUI_TRY(session.readText(line, line.word(), path, contents));
     Text file{contents};
     for (Line numbers; file.takeLine(numbers);) {
-      storeNumbers(numbers, type, 0, n, bytes);
+      TEPUI_TRY(storeNumbers(numbers, type, 0, n, bytes, session.allowance));
       if (!numbers.empty())
         return line.fail(path + " holds '" + numbers.word() + "', which is not a number");
     }
@@ -283,7 +279,7 @@ Outcome AmberScript::readKernelArgument(Line &line, Enqueue &kernel, bool isBuff
   } else {
     line.expect("AS");
     size_t count = 0;
-    storeNumbers(line, readType(line).type, 0, count, value.bytes);
+    TEPUI_TRY(storeNumbers(line, readType(line).type, 0, count, value.bytes, session.allowance));
   }
   return line.end();
 }
@@ -356,7 +352,8 @@ Outcome AmberScript::readPipeline(Text &text, ComputePipeline &pipeline) {
     } else if (line.accept("SHADER_OPTIMIZATION") && !pipeline.pipeline.shaders.empty()) {
       for (Text block = takeBlock(text); block.takeLine(line);)
         while (!line.empty())
-          TEPUI_TRY(spirv::optimize(line.word(), pipeline.pipeline.shaders[0].spirv));
+          TEPUI_TRY(
+              session.options.tools.optimize(line.word(), pipeline.pipeline.shaders[0].spirv));
     } else if (line.accept("SUBGROUP")) {
       // Subgroups are always as full as the group allows, and never vary in size.
       for (Text block = takeBlock(text); block.takeLine(line);) {
@@ -386,7 +383,7 @@ Outcome AmberScript::runPipeline(Line &line) {
     kernel.dimensions = 3;
     kernel.globalSize = compute->dispatch.groups;
     kernel.localSize = {1, 1, 1};
-    return session.enqueue(kernel);
+    return session.enqueue(line, kernel);
   }
   if (!compute->program) {
     std::unique_ptr<Program> program;
@@ -398,8 +395,7 @@ Outcome AmberScript::runPipeline(Line &line) {
     Bytes &constants = compute->dispatch.bindings.pushConstants = getBytes(*compute->pushConstants);
     constants.resize(llvm::alignTo(constants.size(), 4));
   }
-  return session.observe(compute->program->dispatch(compute->dispatch, session.resources),
-                         *compute->program);
+  return session.dispatch(line, *compute->program, compute->dispatch);
 }
 
 Outcome AmberScript::expect(Line &line) {
@@ -432,6 +428,7 @@ Outcome AmberScript::repeat(Line &line, Text &text) {
   Text block = takeBlock(text);
   if (block.rest.contains("REPEAT"))
     return line.unsupported();
+  TEPUI_TRY(session.allowance.takeWork(line, {count, uint32_t(block.rest.count('\n'))}));
   for (uint32_t i = 0; i < count; ++i)
     TEPUI_TRY(run(block));
   return Outcome::pass();

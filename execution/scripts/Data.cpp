@@ -56,18 +56,20 @@ DataType readGlslType(Line &line) {
 static uint64_t readElement(Line &line, Scalar type) {
   llvm::StringRef text = line.peek();
   uint64_t bits = line.number(type);
-  if (!type.isFloat() || type.bytes != 2 || text.contains('x'))
+  if (!type.isFloat() || type.bytes != 2 || text.contains_insensitive('x'))
     return bits;
   return bits -
          (std::fabs(type.toDouble(bits)) > std::fabs(kFloat32.toDouble(*kFloat32.parse(text))));
 }
 
-void storeNumbers(Line &line, const DataType &type, size_t offset, size_t &n, Bytes &buffer) {
+Outcome storeNumbers(Line &line, const DataType &type, size_t offset, size_t &n, Bytes &buffer,
+                     Allowance &allowance) {
   for (; line.atNumber(); ++n) {
     size_t end = offset + type.offsetOf(llvm::alignTo(n + 1, type.count()));
-    buffer.resize(std::max(buffer.size(), end));
+    TEPUI_TRY(allowance.resize(line, buffer, std::max(buffer.size(), end)));
     type.scalar.store(readElement(line, type.scalar), &buffer[offset + type.offsetOf(n)]);
   }
+  return Outcome::pass();
 }
 
 std::vector<Tolerance> readTolerances(Line &line) {

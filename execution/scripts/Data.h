@@ -3,7 +3,7 @@
 #ifndef TEPUI_EXECUTION_SCRIPTS_DATA_H
 #define TEPUI_EXECUTION_SCRIPTS_DATA_H
 
-#include "tepui/execution/scripts/Line.h"
+#include "tepui/execution/scripts/Allowance.h"
 
 namespace tepui::execution {
 
@@ -25,7 +25,8 @@ DataType readGlslType(Line &line);
 
 /// Stores the numbers that come next, growing the buffer to whole elements. The n-th number goes to
 /// `offset + type.offsetOf(n)`, and `n` counts on.
-void storeNumbers(Line &line, const DataType &type, size_t offset, size_t &n, Bytes &buffer);
+Outcome storeNumbers(Line &line, const DataType &type, size_t offset, size_t &n, Bytes &buffer,
+                     Allowance &allowance);
 
 struct Tolerance {
   double amount = 0;

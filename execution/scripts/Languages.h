@@ -15,6 +15,7 @@ struct Session {
   const ScriptOptions &options;
   /// Where the script's own file is.
   llvm::StringRef folder;
+  Allowance allowance;
   Resources resources;
   /// How many expectations have been checked.
   unsigned checks = 0;
@@ -41,11 +42,11 @@ struct Session {
 
   Outcome build(llvm::StringRef path, llvm::StringRef source,
                 const std::vector<std::string> &arguments, KernelProgram &program);
-  Outcome enqueue(Enqueue command);
+  Outcome enqueue(const Line &line, Enqueue command);
+  Outcome dispatch(const Line &line, Program &program, const Dispatch &command);
+  /// Reads a file that a line names, from the script's folder.
+  Outcome readText(const Line &line, llvm::StringRef name, std::string &path, std::string &text);
 };
-
-/// Reads a file, less any byte order mark and carriage returns.
-Outcome readText(const llvm::Twine &path, std::string &text);
 
 Outcome runAmberScript(llvm::StringRef text, Session &session);
 Outcome runVkScript(llvm::StringRef text, Session &session);

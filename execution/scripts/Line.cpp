@@ -48,12 +48,14 @@ uint32_t Line::integer(uint32_t limit) {
 }
 
 Outcome Line::unsupported() const {
-  return Outcome::skip("line " + Twine(lineNumber) + ": unsupported command: " +
-                       llvm::join(llvm::ArrayRef(words).take_front(8), " "));
+  return skip("unsupported command: " + llvm::join(llvm::ArrayRef(words).take_front(8), " "));
 }
 
+Outcome Line::skip(const Twine &reason) const { return Outcome::skip(fail(reason).reason); }
+
 Outcome Line::fail(const Twine &reason) const {
-  return Outcome::fail("line " + Twine(lineNumber) + ": " + reason);
+  return lineNumber ? Outcome::fail("line " + Twine(lineNumber) + ": " + reason)
+                    : Outcome::fail(reason);
 }
 
 StringRef Text::takeRawLine() {

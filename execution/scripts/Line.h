@@ -38,9 +38,10 @@ public:
   /// Skips the script unless all of the line has been understood.
   Outcome end() const { return bad || !empty() ? unsupported() : Outcome::pass(); }
   Outcome unsupported() const;
+  Outcome skip(const llvm::Twine &reason) const;
   Outcome fail(const llvm::Twine &reason) const;
 
-  /// No buffer or image of a script is larger.
+  /// No size or offset in a script is larger.
   static constexpr uint32_t kMaxBytes = 1 << 28;
 
 private:

@@ -42,6 +42,8 @@ void Interface::add(const spirv::Module &module, StorageClass storage, Shader &s
     Match &match = matches[block.has(Decoration::Block) ? block.name : variable.name];
     std::vector<spirv::Varying> parts;
     uint32_t end = splitVaryings(type, variable.get(Decoration::Location), 0, parts);
+    if (parts.empty())
+      continue;
     if (variable.has(Decoration::Location) ||
         (block.isStruct() && block.members[0].has(Decoration::Location))) {
       match.location = parts[0].location;
@@ -95,6 +97,9 @@ Outcome OpenGlProgram::addResources(const spirv::Module &module, Shader &shader,
 
     spirv::decorate(shader.spirv, variable.id, Decoration::DescriptorSet, 0);
     spirv::decorate(shader.spirv, variable.id, Decoration::Binding, resource.slot.binding);
+    double extent = resource.target == Resource::UniformBlock ? type.extent : 0;
+    TEPUI_TRY(session.allowance.takeBytes({}, variable.descriptorCount() *
+                                                  uint64_t(extent + sizeof(Resource))));
     for (; resource.slot.element < variable.descriptorCount(); ++resource.slot.element) {
       if (resource.target == Resource::UniformBlock) {
         uint64_t size = 0;
@@ -112,6 +117,8 @@ Outcome OpenGlProgram::addResources(const spirv::Module &module, Shader &shader,
 
 Outcome OpenGlProgram::link(std::vector<Shader> shaders, Session &session) {
   modules = std::vector<spirv::Module>(shaders.begin(), shaders.end());
+  for (const spirv::Module &module : modules)
+    TEPUI_TRY(module.checkSizes());
   for (size_t next = 0; next <= shaders.size(); ++next) {
     Interface interface;
     if (next > 0)

@@ -80,8 +80,8 @@ static std::optional<std::string> renameTextureFunction(StringRef name, StringRe
 /// glslang drops the initialiser of a uniform. `tokens` starts at the keyword.
 static Outcome keepInitializer(llvm::MutableArrayRef<Token> tokens,
                                const llvm::StringSet<> &assigned) {
-  auto declaration =
-      tokens.take_until([](const Token &token) { return token.text == ";" || token.text == "{"; });
+  auto declaration = tokens.drop_front().take_until(
+      [](const Token &token) { return llvm::is_contained({";", "{", "uniform"}, token.text); });
   if (llvm::none_of(declaration, [](const Token &token) { return token.text == "="; }))
     return Outcome::pass();
   for (const Token &token : declaration)

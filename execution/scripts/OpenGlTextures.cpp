@@ -82,6 +82,7 @@ Outcome OpenGlTextures::texture(Line &line) {
   if (pattern >= Shadow1DArray)
     shape.layers = std::max(line.integer(16), 1u);
   shape.format = pattern >= Shadow1D ? Format::D32_SFLOAT : readFormat(line);
+  TEPUI_TRY(allowance.takeBytes(line, shape.levelOffset(1)));
   Image &image = create(shape);
   auto quadrant = [&](uint32_t x, uint32_t y) {
     return (x >= image.size[0] / 2) + 2 * (y >= image.size[1] / 2);

@@ -3,7 +3,7 @@
 #ifndef TEPUI_EXECUTION_SCRIPTS_OPENGLTEXTURES_H
 #define TEPUI_EXECUTION_SCRIPTS_OPENGLTEXTURES_H
 
-#include "tepui/execution/scripts/Line.h"
+#include "tepui/execution/scripts/Allowance.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
@@ -18,7 +18,8 @@ void paint(Image &image, uint32_t level, llvm::function_ref<Color(uint32_t x, ui
 
 class OpenGlTextures {
 public:
-  explicit OpenGlTextures(Resources &resources) : resources(resources) {}
+  OpenGlTextures(Resources &resources, Allowance &allowance)
+      : resources(resources), allowance(allowance) {}
 
   /// Each of these reads the rest of its command.
   Outcome texture(Line &line);
@@ -33,6 +34,7 @@ private:
   Sampler &sampler() { return resources.samplers[textureUnits[unit].sampler]; }
 
   Resources &resources;
+  Allowance &allowance;
   uint32_t unit = 0;
 };
 

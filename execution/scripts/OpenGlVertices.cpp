@@ -51,7 +51,7 @@ Outcome readVertexData(Text text, const spirv::Module &vertexShader, Session &se
       return line.unsupported();
     Scalar scalar = parts[1] == "float" ? kFloat32 : parts[1] == "int" ? kInt32 : kUInt32;
     std::optional<uint32_t> location = findAttribute(vertexShader, parts[0]);
-    if (!location)
+    if (!location || uint64_t(*location) + column >= kMaxLocations)
       return line.unsupported();
     attributes.push_back(
         {*location + column, getFormat(scalar, count), buffer, uint32_t(4 * row.size())});

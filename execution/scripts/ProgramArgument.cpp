@@ -53,7 +53,7 @@ static std::optional<uint64_t> parseNumber(StringRef word, Scalar type) {
 }
 
 /// With no `elements` given, there are as many as the numbers make.
-void ProgramArgument::readValues(Line &line, size_t elements) {
+Outcome ProgramArgument::readValues(Line &line, size_t elements, Allowance &allowance) {
   isNull = line.accept("NULL") || line.accept("null");
   bool isRandom = line.accept("random"), repeats = line.accept("repeat");
   std::vector<uint64_t> values;
@@ -61,12 +61,13 @@ void ProgramArgument::readValues(Line &line, size_t elements) {
     values.push_back(*bits);
   size_t count = elements ? elements * type.rows : values.size();
   if (isNull || isRandom ? !values.empty() : values.empty() || (!repeats && values.size() != count))
-    return line.reject();
-  bytes.resize(type.offsetOf(llvm::alignTo(count, type.rows)));
+    return line.unsupported();
+  TEPUI_TRY(allowance.resize(line, bytes, type.offsetOf(llvm::alignTo(count, type.rows))));
   std::minstd_rand random(index + 1);
   for (size_t n = 0; n < count && !isNull; ++n)
     type.scalar.store(isRandom ? type.scalar.fromDouble(random() % 128) : values[n % values.size()],
                       &bytes[type.offsetOf(n)]);
+  return Outcome::pass();
 }
 
 void ProgramArgument::readImage(Line &line) {
@@ -95,7 +96,8 @@ void ProgramArgument::readImage(Line &line) {
                                         : "_" + numeric.str();
   std::optional<Format> format = findFormat(name);
   image.format = format.value_or(image.format);
-  if (!format || bytes.empty() || image.levelOffset(1) != bytes.size())
+  if (!format || bytes.empty() || llvm::is_contained(image.size, 0u) ||
+      image.levelOffset(1) != bytes.size())
     line.reject();
 }
 
@@ -108,34 +110,33 @@ void ProgramArgument::readSampler(Line &line) {
   sampler |= line.choice({"NEAREST", "LINEAR"}) ? opencl::kFilterLinear : opencl::kFilterNearest;
 }
 
-ProgramArgument::ProgramArgument(Line &line) : line(line), index(line.integer()) {
-  kind = line.accept("buffer")    ? Buffer
-         : line.accept("image")   ? Image
-         : line.accept("sampler") ? Sampler
+Outcome ProgramArgument::read(Line &rest, Allowance &allowance) {
+  line = rest;
+  index = rest.integer();
+  kind = rest.accept("buffer")    ? Buffer
+         : rest.accept("image")   ? Image
+         : rest.accept("sampler") ? Sampler
                                   : Value;
   if (kind == Sampler) {
-    readSampler(line);
-    return;
+    readSampler(rest);
+    return rest.end();
   }
-  StringRef word = line.word();
+  StringRef word = rest.word();
   std::optional<DataType> named = readType(word);
-  size_t elements = kind == Value;
-  if (!named ||
-      (kind == Buffer ? !word.consume_front("[") || !word.consume_back("]") ||
-                            word.getAsInteger(10, elements) || !elements
-                      : !word.empty()) ||
-      elements > Line::kMaxBytes / 128) {
-    line.reject();
-    return;
-  }
+  uint32_t elements = kind == Value;
+  if (!named || (kind == Buffer ? !word.consume_front("[") || !word.consume_back("]") ||
+                                      word.getAsInteger(10, elements) || !elements
+                                : !word.empty()))
+    return rest.unsupported();
   type = *named;
-  readValues(line, elements);
+  TEPUI_TRY(readValues(rest, elements, allowance));
   if (kind == Image)
-    readImage(line);
-  if (line.accept("tolerance")) {
-    tolerance = kFloat64.toDouble(line.number(kFloat64));
-    isInUlps = line.accept("ulp");
+    readImage(rest);
+  if (rest.accept("tolerance")) {
+    tolerance = kFloat64.toDouble(rest.number(kFloat64));
+    isInUlps = rest.accept("ulp");
   }
+  return rest.end();
 }
 
 bool ProgramArgument::agrees(uint64_t actual, uint64_t expected) const {
@@ -155,6 +156,7 @@ bool ProgramArgument::agrees(uint64_t actual, uint64_t expected) const {
 Outcome ProgramArgument::check(const Bytes &actual, std::set<std::string> &differences) const {
   if (actual.size() < bytes.size())
     return line.fail("the result is larger than its argument");
+  constexpr size_t kMaxDifferences = 4096;
   Outcome first;
   for (size_t n = 0; type.offsetOf(n) < bytes.size(); ++n) {
     uint64_t found = type.scalar.load(&actual[type.offsetOf(n)]);
@@ -162,6 +164,8 @@ Outcome ProgramArgument::check(const Bytes &actual, std::set<std::string> &diffe
     if (agrees(found, expected))
       continue;
     std::string is = type.scalar.print(found), shouldBe = type.scalar.print(expected);
+    if (differences.size() >= kMaxDifferences && !first.passed())
+      break;
     differences.insert(is + " for " + shouldBe);
     if (first.passed())
       first = line.fail(llvm::formatv("number {0} is {1}, expected {2}", n, is, shouldBe));

@@ -12,15 +12,14 @@ namespace tepui::execution {
 struct ProgramArgument {
   enum Kind : uint8_t { Value, Buffer, Image, Sampler };
 
-  /// Leaves `line` bad if it does not understand it.
-  explicit ProgramArgument(Line &line);
+  Outcome read(Line &rest, Allowance &allowance);
 
   /// Compares with `bytes`, which are then the expected ones. Fails with the first difference, and
   /// adds each to `differences`.
   Outcome check(const Bytes &actual, std::set<std::string> &differences) const;
 
   Line line;
-  uint32_t index;
+  uint32_t index = 0;
   Kind kind = Value;
   DataType type;
   Bytes bytes;
@@ -33,7 +32,7 @@ struct ProgramArgument {
   bool isInUlps = false;
 
 private:
-  void readValues(Line &line, size_t elements);
+  Outcome readValues(Line &line, size_t elements, Allowance &allowance);
   void readImage(Line &line);
   void readSampler(Line &line);
   bool agrees(uint64_t actual, uint64_t expected) const;

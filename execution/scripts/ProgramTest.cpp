@@ -6,7 +6,6 @@
 #include "tepui/execution/scripts/ProgramArgument.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Path.h"
 
 #include <deque>
 
@@ -33,11 +32,14 @@ public:
 private:
   /// Each test starts from what the configuration says.
   struct Case {
+    /// The line that starts it.
+    Line start;
     Enqueue command;
     bool expectsFailure = false;
     std::vector<ProgramArgument> inputs, outputs;
   };
 
+  Outcome addCase(const Line &start);
   Outcome readCase(const Setting &setting, Case &test);
   Outcome readConfig(const Setting &setting);
   Outcome build();
@@ -52,6 +54,7 @@ private:
   std::vector<std::string> options;
   bool expectsBuildFailure = false;
   Case defaults;
+  std::vector<Case> cases;
   /// Of all tests, so that a known one does not hide another.
   std::set<std::string> differences;
 };
@@ -89,6 +92,14 @@ static std::array<uint32_t, 3> readSizes(Line &line) {
   return {line.integer(~0u), line.integer(~0u), line.integer(~0u)};
 }
 
+Outcome ProgramTest::addCase(const Line &start) {
+  for (const ProgramArgument &argument :
+       llvm::concat<ProgramArgument>(defaults.inputs, defaults.outputs))
+    TEPUI_TRY(session.allowance.takeBytes(start, sizeof argument + argument.bytes.size()));
+  cases.emplace_back(defaults).start = start;
+  return Outcome::pass();
+}
+
 Outcome ProgramTest::readCase(const Setting &setting, Case &test) {
   Line line(setting.value, setting.lineNumber);
   StringRef key = setting.key;
@@ -107,7 +118,9 @@ Outcome ProgramTest::readCase(const Setting &setting, Case &test) {
   else if (key == "local_size")
     test.command.localSize = line.accept("NULL") ? std::nullopt : std::optional(readSizes(line));
   else if (key == "arg_in" || key == "arg_out")
-    (key == "arg_in" ? test.inputs : test.outputs).emplace_back(line);
+    return (key == "arg_in" ? test.inputs : test.outputs)
+        .emplace_back()
+        .read(line, session.allowance);
   else
     return Line(key, setting.lineNumber).unsupported();
   return line.end();
@@ -126,11 +139,8 @@ Outcome ProgramTest::readConfig(const Setting &setting) {
       options.push_back(word.str());
     return Outcome::pass();
   }
-  if (key == "program_source_file") {
-    llvm::SmallString<128> file = session.folder;
-    llvm::sys::path::append(file, setting.value);
-    return readText(path = file.str(), source);
-  }
+  if (key == "program_source_file")
+    return session.readText(line, setting.value, path, source);
   if (key == "expect_build_fail")
     expectsBuildFailure = readBool(line);
   else if (key != "clc_version_min")
@@ -176,13 +186,15 @@ Outcome ProgramTest::runCase(Case test) {
     if (command.localSize)
       (*command.localSize)[i] = 1;
   }
+  if (command.localSize && llvm::is_contained(*command.localSize, 0u))
+    return test.start.fail("local_size has a zero");
   session.resources = {};
   for (const ProgramArgument &input : test.inputs)
     command.arguments[input.index] = makeValue(input, /*isOutput=*/false);
   for (const ProgramArgument &output : test.outputs)
     if (!command.arguments.count(output.index))
       command.arguments[output.index] = makeValue(output, /*isOutput=*/true);
-  if (Outcome ran = session.enqueue(command); !ran.passed()) {
+  if (Outcome ran = session.enqueue(test.start, command); !ran.passed()) {
     if (ran.status == Outcome::Fail && !differences.empty())
       differences.insert(ran.reason);
     return ran;
@@ -208,13 +220,12 @@ Outcome ProgramTest::runCase(Case test) {
 }
 
 Outcome ProgramTest::run(StringRef text) {
-  if (StringRef(path).ends_with(".cl")) {
+  if (StringRef(path).ends_with_insensitive(".cl")) {
     source = text;
     if (!text.contains("/*!"))
       return Outcome::skip("there is no /*! comment with a test");
     text = text.split("!*/").first;
   }
-  std::vector<Case> cases;
   for (Section &section : splitSections(text)) {
     if (section.name == "program source") {
       source = section.text.rest;
@@ -223,7 +234,7 @@ Outcome ProgramTest::run(StringRef text) {
     if (section.name != "config" && section.name != "test")
       return Outcome::skip("unsupported section: [" + section.name + "]");
     if (section.name == "test")
-      cases.push_back(defaults);
+      TEPUI_TRY(addCase(Line("", section.text.lineNumber - 1)));
     while (takeSetting(section.text, settings.emplace_back()))
       TEPUI_TRY(section.name == "test" ? readCase(settings.back(), cases.back())
                                        : readConfig(settings.back()));

@@ -3,7 +3,10 @@
 #ifndef TEPUI_EXECUTION_SCRIPTS_SCRIPT_H
 #define TEPUI_EXECUTION_SCRIPTS_SCRIPT_H
 
-#include "tepui/execution/Executor.h"
+#include "tepui/execution/scripts/Allowance.h"
+#include "tepui/execution/spirv/Tools.h"
+
+#include "llvm/Support/VirtualFileSystem.h"
 
 namespace tepui::execution {
 
@@ -18,10 +21,15 @@ struct ScriptOptions {
   bool specializesKernels = true;
   /// Gets what kernels print.
   llvm::raw_ostream *printed = nullptr;
+  /// What each script starts with.
+  Allowance allowance{};
+  /// Where scripts, and the files that they name, are.
+  llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files = llvm::vfs::getRealFileSystem();
+  spirv::Tools tools;
 };
 
 /// Runs a piglit .shader_test, .program_test or .cl file, or else an Amber script in either of its
-/// syntaxes. A script that checks nothing does not pass.
+/// syntaxes. `-` is standard input. A script that checks nothing does not pass.
 Outcome runScript(llvm::StringRef path, Executor &executor, const ScriptOptions &options);
 
 } // namespace tepui::execution

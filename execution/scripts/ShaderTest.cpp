@@ -6,7 +6,6 @@
 #include "tepui/execution/scripts/OpenGlSource.h"
 #include "tepui/execution/scripts/OpenGlTextures.h"
 #include "tepui/execution/scripts/OpenGlVertices.h"
-#include "tepui/execution/spirv/Tools.h"
 #include "tepui/execution/texels/Texel.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -20,7 +19,8 @@ namespace tepui::execution {
 namespace {
 class ShaderTest {
 public:
-  explicit ShaderTest(Session &session) : session(session), textures(session.resources) {}
+  explicit ShaderTest(Session &session)
+      : session(session), textures(session.resources, session.allowance) {}
   Outcome run(StringRef text);
 
 private:
@@ -87,7 +87,7 @@ Outcome ShaderTest::link(llvm::ArrayRef<Section> sections,
     for (StringRef text : texts)
       TEPUI_TRY(rewriteOpenGlSource(text, options, rewritten.emplace_back()));
     shaders.push_back({stage});
-    TEPUI_TRY(spirv::compileGlsl(rewritten, {0, /*relaxed=*/true}, shaders.back()));
+    TEPUI_TRY(session.options.tools.compileGlsl(rewritten, {0, /*relaxed=*/true}, shaders.back()));
   }
   return linked.link(std::move(shaders), session);
 }
@@ -169,25 +169,23 @@ Outcome ShaderTest::writeStorage(Line &line) {
   if (line.accept("subdata")) {
     DataType type = readGlslType(line);
     size_t n = 0;
-    storeNumbers(line, type, line.integer(), n, buffer);
+    TEPUI_TRY(storeNumbers(line, type, line.integer(), n, buffer, session.allowance));
   } else {
-    buffer.assign(line.integer(), 0);
+    buffer.clear();
+    TEPUI_TRY(session.allowance.resize(line, buffer, line.integer()));
   }
   return line.end();
 }
 
 Outcome ShaderTest::writeCounters(Line &line) {
-  if (line.accept("counters")) {
-    getBuffer(counterUnits, 0).assign(size_t(4) * line.integer(), 0);
-  } else if (line.accept("counter buffer")) {
-    Bytes &buffer = getBuffer(counterUnits, line.integer());
-    buffer.assign(size_t(4) * line.integer(), 0);
-  } else {
-    line.expect("counter");
-    Bytes &buffer = getBuffer(counterUnits, line.integer());
-    size_t n = 0;
-    storeNumbers(line, {kUInt32}, size_t(4) * line.integer(), n, buffer);
-  }
+  enum { FirstBuffer, Buffer, Counter };
+  unsigned form = line.choice({"counters", "counter buffer", "counter"});
+  Bytes &buffer = getBuffer(counterUnits, form == FirstBuffer ? 0 : line.integer());
+  size_t bytes = size_t(4) * line.integer(), n = 0;
+  if (form != Counter)
+    buffer.clear();
+  TEPUI_TRY(form == Counter ? storeNumbers(line, {kUInt32}, bytes, n, buffer, session.allowance)
+                            : session.allowance.resize(line, buffer, bytes));
   return line.end();
 }
 
@@ -209,7 +207,7 @@ Outcome ShaderTest::probePixels(Line &line, bool relative) {
   bool all = line.accept("all"), isRect = line.accept("rect");
   unsigned channels = 3 + line.choice({"rgb", "rgba"});
   auto read = [&](uint32_t size) {
-    return uint32_t(std::clamp(line.real() * (relative ? size : 1), 0.0f, float(size)));
+    return uint32_t(std::fmin(std::fmax(line.real() * (relative ? size : 1), 0), size));
   };
   Rect rect{0, 0, width, height};
   if (!all)
@@ -322,6 +320,8 @@ Outcome ShaderTest::drawRectangle(Line &line) {
 }
 
 Outcome ShaderTest::drawArrays(Line &line) {
+  // Each takes over two kilobytes while it is drawn.
+  constexpr uint32_t kMaxVertices = 1 << 17;
   Draw command;
   bool instanced = line.accept("instanced");
   command.topology = Topology(
@@ -329,11 +329,12 @@ Outcome ShaderTest::drawArrays(Line &line) {
                    "GL_TRIANGLE_FAN", "GL_LINES_ADJACENCY", "GL_LINE_STRIP_ADJACENCY",
                    "GL_TRIANGLES_ADJACENCY", "GL_TRIANGLE_STRIP_ADJACENCY", "GL_PATCHES"}));
   command.firstVertex = line.integer();
-  command.vertexCount = line.integer();
+  command.vertexCount = line.integer(kMaxVertices);
   command.instanceCount = instanced ? line.integer() : 1;
   command.patchVertices = patchVertices;
   command.attributes = vertexData;
   TEPUI_TRY(line.end());
+  TEPUI_TRY(session.allowance.takeWork(line, {command.vertexCount, command.instanceCount}));
   return draw(std::move(command));
 }
 
@@ -374,7 +375,7 @@ Outcome ShaderTest::runCommand(Line &line) {
     TEPUI_TRY(bind(command.bindings));
     Program *program;
     TEPUI_TRY(linked.load(0, session, program));
-    return session.observe(program->dispatch(command, session.resources), *program);
+    return session.dispatch(line, *program, command);
   }
   if (line.accept("clear color")) {
     clearColor = readColor(line);
@@ -417,8 +418,11 @@ Outcome ShaderTest::run(StringRef text) {
   for (Section section : sections) {
     if (section.name == "require") {
       for (Line line; section.text.takeLine(line);) {
-        if (line.accept("SIZE"))
+        if (line.accept("SIZE")) {
           window.size = {std::max(line.integer(4096), 1u), std::max(line.integer(4096), 1u), 1};
+          TEPUI_TRY(line.end());
+          TEPUI_TRY(session.allowance.takeBytes(line, window.levelOffset(1)));
+        }
         // Such a test means to exhaust the memory of a compiler that inlines every call.
         if (line.accept("rlimit"))
           return line.unsupported();

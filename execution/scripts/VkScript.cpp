@@ -2,7 +2,6 @@
 
 #include "tepui/execution/scripts/Data.h"
 #include "tepui/execution/scripts/Languages.h"
-#include "tepui/execution/spirv/Tools.h"
 
 using llvm::StringRef;
 
@@ -17,6 +16,7 @@ public:
 private:
   Outcome runCommand(Line &line);
   Bytes &readBuffer(Line &line);
+  Outcome store(Line &line, Bytes &buffer);
 
   Session &session;
   Shader shader;
@@ -39,23 +39,21 @@ Bytes &VkScript::readBuffer(Line &line) {
   return session.resources.buffers[id];
 }
 
-static void store(Line &line, Bytes &buffer) {
+Outcome VkScript::store(Line &line, Bytes &buffer) {
   DataType type = readGlslType(line);
   size_t n = 0;
-  storeNumbers(line, type, line.integer(), n, buffer);
+  return storeNumbers(line, type, line.integer(), n, buffer, session.allowance);
 }
 
 Outcome VkScript::runCommand(Line &line) {
   if (line.accept("ssbo")) {
     Bytes &buffer = readBuffer(line);
-    if (line.accept("subdata"))
-      store(line, buffer);
-    else
-      buffer.resize(line.integer());
+    TEPUI_TRY(line.accept("subdata") ? store(line, buffer)
+                                     : session.allowance.resize(line, buffer, line.integer()));
   } else if (line.accept("uniform ubo")) {
-    store(line, readBuffer(line));
+    TEPUI_TRY(store(line, readBuffer(line)));
   } else if (line.accept("uniform")) {
-    store(line, dispatch.bindings.pushConstants);
+    TEPUI_TRY(store(line, dispatch.bindings.pushConstants));
   } else if (line.accept("tolerance")) {
     tolerances = readTolerances(line);
   } else if (line.accept("probe ssbo")) {
@@ -75,7 +73,7 @@ Outcome VkScript::runCommand(Line &line) {
       return line.fail("there is no compute shader");
     if (!program)
       TEPUI_TRY(session.load({{shader}}, program));
-    return session.observe(program->dispatch(dispatch, session.resources), *program);
+    return session.dispatch(line, *program, dispatch);
   }
   return line.end();
 }
@@ -86,9 +84,9 @@ Outcome VkScript::run(StringRef text) {
     if (section.name == "require") {
       minorVersion = section.text.rest.contains("VK_KHR_spirv_1_4") ? 4 : 0;
     } else if (section.name == "compute shader") {
-      TEPUI_TRY(spirv::compileGlsl(section.text.rest.str(), {minorVersion}, shader));
+      TEPUI_TRY(session.options.tools.compileGlsl(section.text.rest.str(), {minorVersion}, shader));
     } else if (section.name == "compute shader spirv") {
-      TEPUI_TRY(spirv::assemble(section.text.rest, minorVersion, shader.spirv));
+      TEPUI_TRY(session.options.tools.assemble(section.text.rest, minorVersion, shader.spirv));
     } else if (section.name == "test") {
       for (Line line; section.text.takeLine(line);)
         TEPUI_TRY(runCommand(line));

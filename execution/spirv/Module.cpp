@@ -5,6 +5,7 @@
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Support/MathExtras.h"
 
 using llvm::ArrayRef;
 using spv::Decoration;
@@ -124,6 +125,11 @@ Module::Module(const Shader &shader) : stage(shader.stage) {
       type.scalar = type.element->scalar;
       type.image = type.element->image;
     }
+    if (element && in.op != Op::OpTypePointer) {
+      double length = count ? count : std::max(64.0, 8192 / type.element->numbers);
+      type.numbers = length * type.element->numbers;
+      type.extent = length * type.get(Decoration::ArrayStride, 8) + type.element->extent;
+    }
     return type;
   };
 
@@ -206,8 +212,13 @@ Module::Module(const Shader &shader) : stage(shader.stage) {
       break;
     case Op::OpTypeStruct: {
       Type &type = declare(in);
-      for (auto [index, member] : llvm::enumerate(in.operands.drop_front()))
-        type.members.push_back({memberAnnotations[{in[0], index}], &types[member]});
+      for (auto [index, id] : llvm::enumerate(in.operands.drop_front())) {
+        const Member &member =
+            type.members.emplace_back(Member{memberAnnotations[{in[0], index}], &types[id]});
+        type.numbers += member.type->numbers;
+        type.extent = std::max(type.extent, member.type->extent + member.get(Decoration::Offset) +
+                                                4.0 * member.get(Decoration::MatrixStride));
+      }
       break;
     }
     case Op::OpVariable: {
@@ -228,6 +239,22 @@ Module::Module(const Shader &shader) : stage(shader.stage) {
     variable.used = used.contains(variable.id);
     variable.comparesDepth = depthOperands.contains(variable.id);
   }
+}
+
+Outcome Module::checkSizes() const {
+  for (const Variable &variable : variables) {
+    const Type &block = variable.type->withoutArrays();
+    bool isVarying = variable.storage == spv::StorageClass::Input ||
+                     variable.storage == spv::StorageClass::Output;
+    bool isResource =
+        variable.descriptorKind() || variable.storage == spv::StorageClass::PushConstant;
+    if ((isVarying && variable.type->numbers > 0x1p16) ||
+        (isResource &&
+         (block.numbers > 0x1p24 || block.extent > 0x1p28 || variable.descriptorCount() > 1 << 20)))
+      return Outcome::skip("the variable '" + (variable.name.empty() ? block.name : variable.name) +
+                           "' is too large to give values to");
+  }
+  return Outcome::pass();
 }
 
 std::optional<DescriptorKind> Variable::descriptorKind() const {
@@ -254,7 +281,7 @@ std::optional<DescriptorKind> Variable::descriptorKind() const {
 uint32_t Variable::descriptorCount() const {
   uint32_t count = 1;
   for (const Type *array = type; array->isArray(); array = array->element)
-    count *= array->count;
+    count = llvm::SaturatingMultiply(count, array->count);
   return count;
 }
 

@@ -53,11 +53,19 @@ struct Type : Annotated {
   uint32_t count = 1;
   std::vector<Member> members;
   ImageInfo image;
+  /// About how many numbers it has, and at most how many bytes they span, however large those are.
+  /// An array of no fixed length counts with as many elements as anything here gives it.
+  double numbers = 1, extent = 8;
 
   bool isArray() const { return op == spv::Op::OpTypeArray || op == spv::Op::OpTypeRuntimeArray; }
   bool isMatrix() const { return op == spv::Op::OpTypeMatrix; }
   bool isStruct() const { return op == spv::Op::OpTypeStruct; }
-  const Type &withoutArrays() const { return isArray() ? element->withoutArrays() : *this; }
+  const Type &withoutArrays() const {
+    const Type *type = this;
+    while (type->isArray())
+      type = type->element;
+    return *type;
+  }
 };
 
 /// Has the values of VkDescriptorType.
@@ -109,6 +117,9 @@ public:
   explicit Module(const Shader &shader);
   Module(Module &&) = default;
   Module &operator=(Module &&) = default;
+
+  /// Skips a shader whose interface is too large to lay out number by number.
+  Outcome checkSizes() const;
 
   Stage stage;
   /// The entry point's function, or 0 if the module lacks it.

@@ -27,6 +27,13 @@ Outcome optimize(llvm::StringRef flag, std::vector<uint32_t> &words);
 
 Outcome validate(llvm::ArrayRef<uint32_t> words);
 
+/// Lets a fuzzer of scripts stay out of Khronos's parsers.
+struct Tools {
+  decltype(&spirv::compileGlsl) compileGlsl = spirv::compileGlsl;
+  decltype(&spirv::assemble) assemble = spirv::assemble;
+  decltype(&spirv::optimize) optimize = spirv::optimize;
+};
+
 } // namespace tepui::execution::spirv
 
 #endif // TEPUI_EXECUTION_SPIRV_TOOLS_H
