@@ -3,48 +3,14 @@
 
 #include "tepui/api/Options.h"
 
+#include "tepui/targets/text/Text.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
 
 using namespace llvm;
 
 namespace tepui {
-
-/// Null for what no field can hold.
-static mlir::Attribute toAttribute(const json::Value &value, mlir::Builder &builder,
-                                   unsigned depth = 0) {
-  constexpr unsigned maxDepth = 8;
-  if (std::optional<int64_t> number = value.getAsInteger())
-    return builder.getI64IntegerAttr(*number);
-  if (std::optional<StringRef> text = value.getAsString())
-    return builder.getStringAttr(*text);
-  if (const json::Array *array = value.getAsArray(); array && depth < maxDepth) {
-    auto elements = map_to_vector(
-        *array, [&](const json::Value &one) { return toAttribute(one, builder, depth + 1); });
-    return is_contained(elements, nullptr) ? nullptr : builder.getArrayAttr(elements);
-  }
-  const json::Object *object = value.getAsObject();
-  if (!object || depth >= maxDepth)
-    return nullptr;
-  mlir::NamedAttrList fields;
-  for (const auto &[name, field] : *object) {
-    mlir::Attribute converted = toAttribute(field, builder, depth + 1);
-    if (!converted || StringRef(name).empty())
-      return nullptr;
-    fields.set(StringRef(name), converted);
-  }
-  return fields.getDictionary(builder.getContext());
-}
-
-/// Sets the fields of `options` that a dictionary names.
-static Error decode(mlir::Attribute fields, dxil::Options &options) {
-  std::string message;
-  mlir::ScopedDiagnosticHandler handler(fields.getContext(),
-                                        [&](mlir::Diagnostic &error) { message = error.str(); });
-  auto emitError = [&] { return mlir::emitError(mlir::UnknownLoc::get(fields.getContext())); };
-  return failed(decodeField(fields, options, emitError)) ? createStringError(message)
-                                                         : Error::success();
-}
 
 static std::optional<SpecValue> parseSpecValue(StringRef text) {
   if (text == "true" || text == "false")
@@ -61,8 +27,8 @@ static std::optional<SpecValue> parseSpecValue(StringRef text) {
 }
 
 static Error refuse(const Option &option, StringRef value) {
-  return createStringError("--" + option.name + " takes " + option.values + ", not '" + value +
-                           "'");
+  return createStringError("--" + option.name + " takes " + option.values + ", not '" +
+                           escapeText(value) + "'");
 }
 
 template <auto member>
@@ -86,34 +52,28 @@ static Error addSpecValue(CompileOptions &options, const Option &, StringRef tex
   std::optional<SpecValue> value = parseSpecValue(text.split('=').second.trim());
   if (text.split('=').first.trim().getAsInteger(10, id) || !value)
     return createStringError("--spec takes an id and a number, true or false, as in 0=1.5, not '" +
-                             text + "'");
+                             escapeText(text) + "'");
   options.specialization[id] = *value;
   return Error::success();
 }
 
-static Error setBindings(CompileOptions &options, const Option &, StringRef text) {
-  text.consume_front("\xef\xbb\xbf");
+static Error setBindings(CompileOptions &options, const Option &, StringRef bytes) {
+  std::string text;
+  if (Error error = decodeText(bytes).moveInto(text); error || (error = checkJsonNesting(text)))
+    return error;
   Expected<json::Value> value = json::parse(text);
-  if (!value)
-    return value.takeError();
-  mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
-  mlir::Builder builder(&context);
-  mlir::Attribute fields = toAttribute(*value, builder);
-  if (!fields)
-    return createStringError("expected only objects, arrays, strings and integers");
-  return decode(fields, options.dxil);
+  return value ? readBindings(*value, options.dxil) : value.takeError();
 }
 
 static Error setDxilField(CompileOptions &options, const Option &option, StringRef text) {
-  mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
-  mlir::Builder builder(&context);
-  mlir::Attribute value = builder.getStringAttr(text);
+  json::Value value = escapeText(text);
   if (option.values.empty())
-    value = builder.getUnitAttr();
+    value = true;
   else if (uint32_t number; !text.getAsInteger(10, number))
-    value = builder.getI64IntegerAttr(number);
-  mlir::Attribute fields = builder.getDictionaryAttr(builder.getNamedAttr(option.field, value));
-  return errorToBool(decode(fields, options.dxil)) ? refuse(option, text) : Error::success();
+    value = number;
+  return errorToBool(readBindings(json::Object{{option.field, std::move(value)}}, options.dxil))
+             ? refuse(option, text)
+             : Error::success();
 }
 
 static Error addClangOption(CompileOptions &options, const Option &option, StringRef value) {
@@ -296,7 +256,7 @@ ArrayRef<Option> getOptions() { return kOptions; }
 Error NamedOptions::set(StringRef name, StringRef value) {
   const Option *option = find_if(kOptions, [&](const Option &one) { return one.name == name; });
   if (option == std::end(kOptions))
-    return createStringError("there is no option called '" + name + "'");
+    return createStringError("there is no option called '" + escapeText(name) + "'");
   if (option->values.empty() && !value.empty())
     return createStringError("--" + name + " takes no value");
   CompileOptions changed = options;

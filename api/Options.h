@@ -28,6 +28,9 @@ struct Option {
 
 llvm::ArrayRef<Option> getOptions();
 
+/// Sets the fields that a file of bindings names. An error says where in the file it is.
+llvm::Error readBindings(const llvm::json::Value &value, dxil::Options &options);
+
 class NamedOptions {
 public:
   /// Changes nothing if it fails.

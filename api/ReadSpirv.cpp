@@ -2,6 +2,7 @@
 
 #include "tepui/api/Session.h"
 #include "tepui/targets/spirv/Import.h"
+#include "tepui/targets/text/Text.h"
 
 using namespace mlir;
 
@@ -24,8 +25,12 @@ Units readSpirv(Session &session, const Source &source, const CompileOptions &op
 }
 
 Units readSpirvAssembly(Session &session, const Source &source, const CompileOptions &options) {
-  std::optional<std::string> bytes =
-      spirv::assemble(source.bytes, UnknownLoc::get(&session.context));
+  std::string text;
+  if (llvm::Error error = decodeText(source.bytes).moveInto(text)) {
+    session.emitError() << toString(std::move(error));
+    return {};
+  }
+  std::optional<std::string> bytes = spirv::assemble(text, UnknownLoc::get(&session.context));
   return bytes ? readSpirv(session, {source.name, *bytes}, options) : Units();
 }
 

@@ -3,6 +3,7 @@
 #include "tepui/api/Session.h"
 #include "tepui/targets/spirv/Builtins.h"
 #include "tepui/targets/spirv/Import.h"
+#include "tepui/targets/text/Text.h"
 #include "tepui/transforms/cl/Lowering.h"
 #include "tepui/transforms/nir/Lowerings.h"
 #include "tepui/transforms/nir/Walk.h"
@@ -36,13 +37,14 @@ Session::Session(const Components &components)
   context.loadDialect<nir::NirDialect>();
   context.printOpOnDiagnostic(false);
   context.getDiagEngine().registerHandler([this](Diagnostic &diagnostic) {
-    std::string text = diagnostic.str();
+    std::string text = escapeText(diagnostic.str());
     bool isError = diagnostic.getSeverity() == DiagnosticSeverity::Error;
     if (auto place = diagnostic.getLocation()->findInstanceOf<FileLineColLoc>())
-      return report({isError, text, place.getFilename(), place.getLine(), place.getColumn()});
+      return report(
+          {isError, text, escapeText(place.getFilename()), place.getLine(), place.getColumn()});
     if (auto named = diagnostic.getLocation()->findInstanceOf<NameLoc>(); named && isError) {
       if (!named.getName().empty())
-        text += " (" + named.getName().str() + ")";
+        text += " (" + escapeText(named.getName()) + ")";
       else if (pass == Pass::First)
         pass = Pass::ToRepeat;
     }
@@ -56,8 +58,8 @@ Session::~Session() = default;
 
 void Session::report(const Message &message) {
   llvm::raw_string_ostream out(result.messages);
-  if (!message.line || message.file != name)
-    out << name << ": ";
+  if (std::string shown = escapeText(name); !message.line || message.file != shown)
+    out << shown << ": ";
   if (message.line)
     out << message.file << ':' << message.line << ':' << message.column << ": ";
   out << (message.isError ? "error: " : "warning: ") << message.text << '\n';

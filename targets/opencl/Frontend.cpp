@@ -2,6 +2,7 @@
 
 #include "tepui/targets/opencl/Frontend.h"
 #include "tepui/targets/opencl/Interface.h"
+#include "tepui/targets/text/Text.h"
 
 #include "llvm/Support/DynamicLibrary.h"
 
@@ -22,10 +23,10 @@ static TepuiClBytes toBytes(StringRef text) { return {text.data(), text.size()};
 
 std::optional<std::string> compile(StringRef name, StringRef text, const Options &options,
                                    std::string &log, Use use) {
-  std::string problem;
-  auto *run = load<decltype(tepuiClCompile)>("tepuiClCompile", problem);
+  std::string decoded, problem = toString(decodeText(text).moveInto(decoded));
+  auto *run = problem.empty() ? load<decltype(tepuiClCompile)>("tepuiClCompile", problem) : nullptr;
   if (!run) {
-    log += name.str() + ": error: " + problem + "\n";
+    log += escapeText(name) + ": error: " + problem + "\n";
     return std::nullopt;
   }
   std::vector<TepuiClFile> headers;
@@ -41,11 +42,13 @@ std::optional<std::string> compile(StringRef name, StringRef text, const Options
   } result{log};
   auto finish = [](void *receiver, TepuiClBytes spirv, TepuiClBytes messages) {
     auto *received = static_cast<Result *>(receiver);
-    received->log += StringRef(messages.data, messages.size);
+    for (StringRef rest(messages.data, messages.size); !rest.empty();
+         rest = rest.split('\n').second)
+      received->log += escapeText(rest.split('\n').first) + '\n';
     if (spirv.size)
       received->spirv.emplace(spirv.data, spirv.size);
   };
-  TepuiClJob job{{toBytes(name), toBytes(text)},
+  TepuiClJob job{{toBytes(name), toBytes(decoded)},
                  headers.data(),
                  headers.size(),
                  arguments.data(),

@@ -25,10 +25,7 @@ std::optional<std::string> tepui::spirv::assemble(StringRef source, Location loc
   }
 #define CALL(function) reinterpret_cast<decltype(&function)>(library.getAddressOfSymbol(#function))
 
-  source.consume_front("\xef\xbb\xbf");
   std::string text = source.str();
-  if (!source.contains('\n'))
-    llvm::replace(text, '\r', '\n');
   spv_context context = CALL(spvContextCreate)(SPV_ENV_UNIVERSAL_1_6);
   spv_binary binary = nullptr;
   spv_diagnostic problem = nullptr;
