@@ -6,17 +6,19 @@
 #include "tepui/execution/scripts/Script.h"
 #include "tepui/execution/spirv/Module.h"
 #include "tepui/execution/spirv/Tools.h"
+#include "tepui/targets/text/Text.h"
+#include "tepui/tools/driver/Outputs.h"
 #include "tepui/tools/run/Executors.h"
 
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Endian.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/WithColor.h"
 
-#include <cstring>
-
 using namespace tepui::execution;
 using llvm::StringRef;
+using tepui::driver::toCell;
 namespace cl = llvm::cl;
 
 namespace {
@@ -79,18 +81,20 @@ struct Flags {
 } // namespace
 
 static Outcome readModule(StringRef path, std::vector<uint32_t> &words) {
-  auto file = llvm::MemoryBuffer::getFile(path);
+  auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
   if (!file)
     return Outcome::fail("cannot read " + path + ": " + file.getError().message());
   StringRef bytes = (*file)->getBuffer();
+  bool isBig = bytes.starts_with("\x07\x23\x02\x03");
   Outcome outcome;
-  if (path.ends_with(".spvasm")) {
-    bytes.consume_front("\xef\xbb\xbf");
-    outcome = spirv::assemble(bytes, 3, words);
-  } else if (bytes.size() % 4 == 0 && bytes.starts_with("\x03\x02\x23\x07")) {
-    words.resize(bytes.size() / 4);
-    std::memcpy(words.data(), bytes.data(), bytes.size());
+  if (bytes.size() % 4 == 0 && (isBig || bytes.starts_with("\x03\x02\x23\x07"))) {
+    for (size_t at = 0; at < bytes.size(); at += 4)
+      words.push_back(llvm::support::endian::read32(
+          bytes.data() + at, isBig ? llvm::endianness::big : llvm::endianness::little));
     outcome = spirv::validate(words);
+  } else if (path.ends_with_insensitive(".spvasm") || path == "-") {
+    llvm::Expected<std::string> text = tepui::decodeText(bytes);
+    outcome = text ? spirv::assemble(*text, 3, words) : Outcome::fail(toString(text.takeError()));
   } else {
     return Outcome::fail("not a SPIR-V module");
   }
@@ -117,7 +121,9 @@ static Outcome compareModule(StringRef path, const Flags &flags, Executor &refer
     if (entryPoint.model <= spv::ExecutionModel::GLCompute) {
       shader.stage = Stage(entryPoint.model);
       shader.entryPoint = entryPoint.name;
-      outcome = compare(shader, reference, other, options);
+      outcome = spirv::Module(shader).checkSizes();
+      if (outcome.passed())
+        outcome = compare(shader, reference, other, options);
       if (outcome.status == Outcome::Fail && flags.eachPass)
         outcome.reason +=
             "; first changed by " + findFaultyPass(shader, reference,
@@ -182,15 +188,9 @@ static Outcome createExecutors(const Flags &flags,
                         executors.emplace_back());
 }
 
-/// Keeps a name or a reason within its column.
-static std::string asCell(std::string text) {
-  llvm::replace(text, '\t', ' ');
-  llvm::replace(text, '\n', ' ');
-  return text;
-}
-
 int main(int argc, char **argv) {
-  llvm::InitLLVM init(argc, argv);
+  tepui::driver::ignoreWriteSignals();
+  llvm::InitLLVM init(argc, argv, /*InstallPipeSignalExitHandler=*/false);
   Flags flags;
   cl::HideUnrelatedOptions(flags.category);
   cl::ParseCommandLineOptions(argc, argv, "Runs shaders and checks their results\n");
@@ -209,10 +209,13 @@ int main(int argc, char **argv) {
     Outcome outcome = flags.on.empty() ? compareModule(file, flags, *executors[0], *executors[1])
                                        : runScript(file, *executors[0], options);
     failed |= flags.strict ? !outcome.passed() : outcome.status == Outcome::Fail;
-    llvm::outs() << asCell(file) << '\t' << std::array{"pass", "fail", "skip"}[outcome.status]
-                 << '\t' << asCell(outcome.reason) << '\n';
+    llvm::outs() << toCell(file) << '\t' << std::array{"pass", "fail", "skip"}[outcome.status]
+                 << '\t' << tepui::escapeText(outcome.reason) << '\n';
     // If a driver crashes, the last row shows how far the run got.
-    llvm::outs().flush();
+    if (llvm::Error error = tepui::driver::flushStandardOutput()) {
+      logAllUnhandledErrors(std::move(error), llvm::errs());
+      return 1;
+    }
   }
   return failed;
 }

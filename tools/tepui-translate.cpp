@@ -8,13 +8,18 @@
 #include "tepui/targets/r600/Object.h"
 #include "tepui/targets/spirv/Builtins.h"
 #include "tepui/targets/spirv/Import.h"
+#include "tepui/targets/text/Text.h"
+#include "tepui/tools/driver/Outputs.h"
 
+#include "mlir/Bytecode/BytecodeReader.h"
+#include "mlir/IR/AsmState.h"
 #include "mlir/IR/BuiltinOps.h"
-#include "mlir/Tools/mlir-translate/MlirTranslateMain.h"
 #include "mlir/Tools/mlir-translate/Translation.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/EndianStream.h"
+#include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/VirtualFileSystem.h"
 
 using namespace mlir;
 using namespace tepui;
@@ -76,7 +81,72 @@ static llvm::Error rewriteR600(StringRef bytes, StringRef chipName, bool lists,
   return llvm::Error::success();
 }
 
+static std::optional<std::string> assemble(StringRef bytes, Location loc) {
+  llvm::Expected<std::string> text = decodeText(bytes);
+  if (text)
+    return spirv::assemble(*text, loc);
+  emitError(loc, toString(text.takeError()));
+  return std::nullopt;
+}
+
+/// Rewrites a diagnostic that quotes a name which is not plain text, and leaves it to be printed.
+static LogicalResult escapeNames(Diagnostic &diagnostic) {
+  std::string text = diagnostic.str();
+  Location loc = diagnostic.getLocation();
+  if (auto place = loc->findInstanceOf<FileLineColLoc>();
+      place && escapeText(place.getFilename()) != place.getFilename())
+    loc = FileLineColLoc::get(loc.getContext(), escapeText(place.getFilename()), place.getLine(),
+                              place.getColumn());
+  if (escapeText(text) != text || loc != diagnostic.getLocation())
+    (diagnostic = Diagnostic(loc, diagnostic.getSeverity())) << escapeText(text);
+  return failure();
+}
+
+/// False after a diagnostic.
+static llvm::Expected<bool> translate(const Translation &translation, StringRef path,
+                                      std::string &bytes) {
+  auto input = llvm::MemoryBuffer::getFileOrSTDIN(path);
+  if (!input)
+    return driver::failAbout(path, "cannot read it: " + input.getError().message());
+  // A location may name any file, which is not to be opened for its line.
+  auto sources =
+      std::make_shared<llvm::SourceMgr>(llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>());
+  sources->AddNewSourceBuffer(std::move(*input), {});
+  MLIRContext context(MLIRContext::Threading::DISABLED);
+  SourceMgrDiagnosticHandler printer(*sources, &context);
+  ScopedDiagnosticHandler escaper(&context, escapeNames);
+  llvm::raw_string_ostream output(bytes);
+  return succeeded(translation(sources, output, &context));
+}
+
+/// Stands for `mlirTranslateMain`, which empties its output before it has read its input.
+static int run(int argc, char **argv) {
+  llvm::cl::opt<std::string> input(llvm::cl::Positional, llvm::cl::desc("[INPUT]"),
+                                   llvm::cl::init("-"));
+  llvm::cl::opt<std::string> output("o", llvm::cl::desc("Write here, not to standard output"),
+                                    llvm::cl::value_desc("FILE"), llvm::cl::init("-"));
+  llvm::cl::opt<const Translation *, false, TranslationParser> translation(
+      "", llvm::cl::desc("The translation"), llvm::cl::Required);
+  registerAsmPrinterCLOptions();
+  registerMLIRContextCLOptions();
+  llvm::cl::ParseCommandLineOptions(argc, argv, "Tepui's translator\n");
+
+  driver::Outputs outputs({input});
+  std::string bytes;
+  bool isDone = false;
+  llvm::Error error = translate(*translation, input, bytes).moveInto(isDone);
+  if (!error && isDone)
+    error = outputs.write(output, bytes, input);
+  else
+    outputs.discard(output);
+  isDone &= !error;
+  logAllUnhandledErrors(std::move(error), llvm::errs());
+  return !isDone;
+}
+
 int main(int argc, char **argv) {
+  driver::ignoreWriteSignals();
+  llvm::InitLLVM init(argc, argv, /*InstallPipeSignalExitHandler=*/false);
   llvm::cl::opt<std::string> entry("entry", llvm::cl::desc("Import only this entry point"));
 
   llvm::cl::list<std::string> clOptions(
@@ -93,10 +163,11 @@ int main(int argc, char **argv) {
         [&, isOpenCl](llvm::SourceMgr &sources, MLIRContext *context) -> OwningOpRef<Operation *> {
           const llvm::MemoryBuffer *input = sources.getMemoryBuffer(sources.getMainFileID());
           Location loc = FileLineColLoc::get(context, input->getBufferIdentifier(), 0, 0);
-          std::optional<std::string> bytes = isOpenCl ? compileOpenCl(*input)
-                                             : input->getBufferIdentifier().ends_with(".spvasm")
-                                                 ? spirv::assemble(input->getBuffer(), loc)
-                                                 : input->getBuffer().str();
+          std::optional<std::string> bytes =
+              isOpenCl ? compileOpenCl(*input)
+              : input->getBufferIdentifier().ends_with_insensitive(".spvasm")
+                  ? assemble(input->getBuffer(), loc)
+                  : input->getBuffer().str();
           spirv::Builtins builtins(context, opencl::getBuiltins);
           return bytes ? spirv::importModule(*bytes, loc, entry, &builtins) : nullptr;
         };
@@ -151,5 +222,5 @@ int main(int argc, char **argv) {
   TranslateRegistration reencodeR600("reencode-r600", "Decode R600 code, and write its words again",
                                      translateR600(false));
 
-  return failed(mlirTranslateMain(argc, argv, "Tepui's translator"));
+  return run(argc, argv);
 }

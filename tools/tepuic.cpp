@@ -2,8 +2,10 @@
 
 #include "tepui/targets/dxil/RootSignature.h"
 #include "tepui/targets/r600/Encoding.h"
+#include "tepui/targets/text/Text.h"
 #include "tepui/tools/driver/Files.h"
 #include "tepui/tools/driver/Flags.h"
+#include "tepui/tools/driver/Outputs.h"
 #include "tepui/tools/driver/Progress.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -30,7 +32,7 @@ public:
   void run(Compiler &compiler, Outputs &outputs) {
     SmallVector<Input, 1> inputs;
     for (const std::string &path : paths) {
-      if (Expected<Input> input = Input::read(path))
+      if (Expected<Input> input = Input::read(path, flags.format))
         sources.push_back(inputs.emplace_back(std::move(*input)).source);
       else
         report(input.takeError());
@@ -45,7 +47,7 @@ public:
     bool isShared = flags.outputs.size() == 1 && paths.size() > 1;
     for (size_t i = 0; i < flags.outputs.size() && flags.link && !isShared && succeeded; ++i)
       if (none_of(result.shaders, [&](const CompiledShader &shader) { return shader.source == i; }))
-        report(createStringError(paths[i] + ": error: it has no entry point; give only one -o"));
+        report(failAbout(paths[i], "it has no entry point; give only one -o"));
     for (size_t i = 0; i < paths.size(); ++i) {
       SmallVector<const CompiledShader *, 1> shaders;
       for (const CompiledShader &shader : result.shaders)
@@ -95,14 +97,6 @@ private:
     return result;
   }
 
-  /// A tab or line break in a name must not break the table.
-  static std::string toCell(StringRef text) {
-    std::string cell;
-    for (char c : text)
-      cell += c == '\t' ? "\\t" : c == '\n' ? "\\n" : c == '\r' ? "\\r" : std::string(1, c);
-    return cell;
-  }
-
   void addRows(Compiler &compiler, StringRef path, ArrayRef<const CompiledShader *> shaders) {
     raw_string_ostream out(rows);
     auto addSizes = [&](const CompiledShader &shader) {
@@ -132,7 +126,8 @@ private:
     for (const CompiledShader *shader : shaders) {
       if (shader->code.empty())
         continue;
-      out << "; " << toCell(path) << ": " << toCell(shader->entry) << ", " << shader->stage << '\n';
+      out << "; " << escapeText(path) << ": " << escapeText(shader->entry) << ", " << shader->stage
+          << '\n';
       report(r600::printAnnotatedListing({shader->code.data(), shader->code.size()}, out));
     }
   }
@@ -140,9 +135,8 @@ private:
   void write(Outputs &outputs, StringRef path, const std::string &output,
              ArrayRef<const CompiledShader *> shaders) {
     if (succeeded && !output.empty() && shaders.size() > 1)
-      report(createStringError(
-          path +
-          ": error: it has several entry points; choose one with --entry, or use --out-dir"));
+      report(failAbout(path,
+                       "it has several entry points; choose one with --entry, or use --out-dir"));
     bool writesCode = !output.empty() || !flags.directory.empty() ||
                       !(flags.stats || flags.listing || flags.options.reflect);
     auto getPath = [&](const CompiledShader &shader) {
@@ -154,7 +148,9 @@ private:
       outputs.discard(getPath({}));
     for (const CompiledShader *shader : shaders) {
       if (writesCode && succeeded)
-        report(outputs.write(getPath(*shader), {shader->code.data(), shader->code.size()}));
+        report(outputs.write(getPath(*shader), {shader->code.data(), shader->code.size()},
+                             shaders.size() > 1 ? path.str() + " (" + shader->entry + ")"
+                                                : path.str()));
       else if (writesCode)
         outputs.discard(getPath(*shader));
       if (succeeded && flags.options.reflect) {
@@ -182,25 +178,52 @@ Expected<json::Value> writeRootSignature(ArrayRef<Job> jobs, StringRef path, Out
     append_range(shaders, job.pipeline);
   Expected<dxil::RootSignature> signature = dxil::RootSignature::layOut(shaders);
   if (!signature)
-    return signature.takeError();
+    return failAbout(path, toString(signature.takeError()));
   SmallString<0> bytes;
   signature->serialize(bytes);
-  if (Error error = outputs.write(path, bytes))
+  if (Error error = outputs.write(path, bytes, "--root-signature"))
     return std::move(error);
   return toJSON(*signature);
+}
+
+/// Writes the files that describe all the inputs together.
+Error writeSummaries(const Flags &flags, MutableArrayRef<Job> jobs, bool succeeded,
+                     Outputs &outputs) {
+  json::Array reflections;
+  for (Job &job : jobs)
+    llvm::move(job.reflections, std::back_inserter(reflections));
+  bool hasShaders = !reflections.empty();
+  json::Object reflected{{"shaders", std::move(reflections)}};
+  for (const std::string &path : {flags.rootSignature, flags.reflection})
+    if (!path.empty())
+      outputs.discard(path);
+  if (!flags.rootSignature.empty() && succeeded) {
+    Expected<json::Value> layout = writeRootSignature(jobs, flags.rootSignature, outputs);
+    if (!layout)
+      return layout.takeError();
+    reflected["root_signature"] = std::move(*layout);
+  }
+  if (flags.reflection.empty() || !hasShaders)
+    return Error::success();
+  return outputs.write(flags.reflection,
+                       formatv("{0:2}\n", json::Value(std::move(reflected))).str(), "--reflect");
 }
 
 } // namespace
 
 int main(int argc, char **argv) {
-  ExitOnError exitOnError("tepuic: error: ");
-  Flags flags = exitOnError(Flags::parse(argc, argv));
+  ignoreWriteSignals();
+  Flags flags;
+  if (Error error = Flags::parse(argc, argv).moveInto(flags)) {
+    errs() << "tepuic: error: " << escapeText(toString(std::move(error))) << '\n';
+    return 1;
+  }
   std::vector<Job> jobs;
   for (size_t i = 0, step = flags.link ? flags.inputs.size() : 1; i < flags.inputs.size();
        i += step)
     jobs.emplace_back(flags, i, step);
 
-  Outputs outputs(flags.inputs);
+  Outputs outputs(flags.filesRead);
   std::atomic<size_t> next = 0;
   Progress progress(jobs.size());
   auto work = [&] {
@@ -219,9 +242,7 @@ int main(int argc, char **argv) {
     thread.join();
 
   bool succeeded = true;
-  json::Array reflections;
-  raw_ostream &table =
-      is_contained(flags.outputs, "-") || flags.reflection == "-" ? errs() : outs();
+  raw_ostream &table = flags.takesStandardOutput ? errs() : outs();
   for (const Job &job : jobs)
     table << job.listings;
   if (flags.stats)
@@ -232,19 +253,10 @@ int main(int argc, char **argv) {
     errs() << job.messages;
     table << job.rows;
     succeeded &= job.succeeded;
-    llvm::move(job.reflections, std::back_inserter(reflections));
   }
-  bool hasShaders = !reflections.empty();
-  json::Object reflected{{"shaders", std::move(reflections)}};
-  if (!flags.rootSignature.empty())
-    outputs.discard(flags.rootSignature);
-  if (!flags.rootSignature.empty() && succeeded)
-    reflected["root_signature"] =
-        exitOnError(writeRootSignature(jobs, flags.rootSignature, outputs));
-  if (!flags.reflection.empty() && !hasShaders)
-    outputs.discard(flags.reflection);
-  else if (!flags.reflection.empty())
-    exitOnError(outputs.write(flags.reflection,
-                              formatv("{0:2}\n", json::Value(std::move(reflected))).str()));
+  Error error = writeSummaries(flags, jobs, succeeded, outputs);
+  error = joinErrors(joinErrors(std::move(error), outputs.finish()), flushStandardOutput());
+  succeeded &= !error;
+  logAllUnhandledErrors(std::move(error), errs());
   return !succeeded;
 }

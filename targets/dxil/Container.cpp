@@ -93,4 +93,14 @@ void ContainerWriter::sign() {
     patch(hashOffset + 4 * i, digest[i]);
 }
 
+bool isSigned(StringRef bytes) {
+  if (!bytes.starts_with("DXBC") || bytes.size() < partTableOffset)
+    return false;
+  State digest = hash(bytes.drop_front(hashedOffset));
+  for (size_t i = 0; i < digest.size(); ++i)
+    if (read32le(bytes.data() + hashOffset + 4 * i) != digest[i])
+      return false;
+  return true;
+}
+
 } // namespace tepui::dxil

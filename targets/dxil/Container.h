@@ -45,6 +45,9 @@ private:
   unsigned nextPart = 0;
 };
 
+/// Whether the bytes are a container whose hash fits its contents.
+bool isSigned(llvm::StringRef bytes);
+
 } // namespace tepui::dxil
 
 #endif

@@ -1,4 +1,4 @@
-// How tepuic reads its inputs and names and writes its outputs.
+// How tepuic reads its inputs and names its outputs.
 
 #ifndef TEPUI_TOOLS_DRIVER_FILES_H
 #define TEPUI_TOOLS_DRIVER_FILES_H
@@ -6,17 +6,13 @@
 #include "tepui/api/Compiler.h"
 
 #include "llvm/Support/Error.h"
-#include "llvm/Support/FileSystem/UniqueID.h"
 #include "llvm/Support/MemoryBuffer.h"
-
-#include <mutex>
-#include <set>
 
 namespace tepui::driver {
 
 struct Input {
-  /// `-` is standard input. The extension gives the format.
-  static llvm::Expected<Input> read(llvm::StringRef path);
+  /// `-` is standard input. Without a format, the extension gives it.
+  static llvm::Expected<Input> read(llvm::StringRef path, std::optional<Source::Format> format);
 
   std::unique_ptr<llvm::MemoryBuffer> buffer;
   Source source;
@@ -27,23 +23,6 @@ struct Input {
 std::string getOutputPath(llvm::StringRef directory, llvm::StringRef input,
                           const CompiledShader &shader, llvm::ArrayRef<const CompiledShader *> all,
                           Target target);
-
-/// Writes each file whole or not at all, and never over an input or an earlier output.
-class Outputs {
-public:
-  explicit Outputs(llvm::ArrayRef<std::string> inputs);
-
-  llvm::Error write(llvm::StringRef path, llvm::StringRef bytes);
-  /// Removes what an earlier run left where a failed compile would have written.
-  void discard(llvm::StringRef path);
-
-private:
-  bool isInput(llvm::StringRef path) const;
-
-  std::set<llvm::sys::fs::UniqueID> inputs;
-  std::mutex mutex;
-  std::set<std::string> written;
-};
 
 } // namespace tepui::driver
 

@@ -3,6 +3,7 @@
 #include "tepui/tools/driver/Flags.h"
 
 #include "tepui/api/Options.h"
+#include "tepui/tools/driver/Outputs.h"
 
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -27,7 +28,7 @@ using NamedFlags = std::deque<cl::list<std::string, bool, ValueParser>>;
 static Error setOption(NamedOptions &options, const Option &option, StringRef value) {
   if (!option.isFile())
     return options.set(option.name, value);
-  ErrorOr<std::unique_ptr<MemoryBuffer>> file = MemoryBuffer::getFile(value);
+  ErrorOr<std::unique_ptr<MemoryBuffer>> file = MemoryBuffer::getFileOrSTDIN(value);
   Error error =
       file ? options.set(option.name, (*file)->getBuffer()) : errorCodeToError(file.getError());
   return error ? createFileError(value, std::move(error)) : Error::success();
@@ -43,6 +44,28 @@ static Expected<CompileOptions> getCompileOptions(const NamedFlags &flags) {
   return options.get();
 }
 
+static std::vector<std::string>
+listFilesRead(ArrayRef<char *> arguments, std::vector<std::string> files, const NamedFlags &flags) {
+  for (auto [option, values] : zip(getOptions(), flags))
+    if (option.isFile())
+      append_range(files, values);
+  for (StringRef argument : arguments)
+    if (argument.consume_front("@"))
+      files.emplace_back(argument);
+  return files;
+}
+
+static Error checkStreams(Flags &flags) {
+  size_t writers = count_if(flags.outputs, isStandardOutput) + isStandardOutput(flags.reflection) +
+                   isStandardOutput(flags.rootSignature);
+  flags.takesStandardOutput = writers;
+  if (writers > 1)
+    return createStringError("only one output can go to standard output");
+  if (count(flags.filesRead, "-") > 1)
+    return createStringError("only one input can come from standard input");
+  return Error::success();
+}
+
 Expected<Flags> Flags::parse(int argc, char **argv) {
   cl::OptionCategory category("Options");
   cl::cat own(category);
@@ -52,6 +75,12 @@ Expected<Flags> Flags::parse(int argc, char **argv) {
       cl::value_desc("FILE"), own);
   cl::opt<std::string> directory("out-dir", cl::desc("Write a/b.spv as DIR/a/b.dxil or .r600"),
                                  cl::value_desc("DIR"), own);
+  cl::opt<Source::Format> format(
+      "x", cl::desc("The format of the inputs, whatever their extensions"), own,
+      cl::values(clEnumValN(Source::Format::Spirv, "spv", "SPIR-V"),
+                 clEnumValN(Source::Format::SpirvAssembly, "spvasm", "SPIR-V assembly"),
+                 clEnumValN(Source::Format::OpenCl, "cl", "OpenCL C"),
+                 clEnumValN(Source::Format::Mlir, "mlir", "MLIR text or bytecode")));
   NamedFlags named;
   for (const Option &option : getOptions())
     named.emplace_back(
@@ -89,6 +118,11 @@ Expected<Flags> Flags::parse(int argc, char **argv) {
               reflection,   {},      link,
               stats,        jobs,    std::max(1u, unsigned(repeat)),
               rootSignature};
+  if (format.getNumOccurrences())
+    flags.format = format;
+  flags.filesRead = listFilesRead(ArrayRef(argv, argc), inputs, named);
+  if (Error error = checkStreams(flags))
+    return std::move(error);
   if (Error error = getCompileOptions(named).moveInto(flags.options))
     return std::move(error);
   flags.listing = listing;

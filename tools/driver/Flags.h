@@ -24,6 +24,11 @@ struct Flags {
   unsigned repeat = 1;
   std::string rootSignature;
   bool listing = false;
+  std::optional<Source::Format> format;
+  /// The inputs, and every other file that the command line names to be read.
+  std::vector<std::string> filesRead;
+  /// Whether an output goes to standard output, so that tables cannot.
+  bool takesStandardOutput = false;
 };
 
 } // namespace tepui::driver

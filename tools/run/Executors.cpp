@@ -7,6 +7,7 @@
 #include "tepui/execution/r600/Simulator.h"
 #include "tepui/execution/vulkan/Runner.h"
 #include "tepui/execution/vulkan/Vkd3d.h"
+#include "tepui/targets/dxil/Container.h"
 #include "tepui/targets/r600/Object.h"
 #include "tepui/targets/spirv/Binary.h"
 #include "tepui/tools/run/Mesa.h"
@@ -84,7 +85,10 @@ static Outcome compile(Compiler &compiler, const Pipeline &pipeline, CompileOpti
         return compiled.source == index &&
                compiled.stage == tepui::spirv::getStageName(spv::ExecutionModel(shader.stage));
       };
-      take(*llvm::find_if(result.shaders, isShader));
+      auto found = llvm::find_if(result.shaders, isShader);
+      if (found == result.shaders.end())
+        return Outcome::skip("the entry point '" + shader.entryPoint + "' is of another stage");
+      take(*found);
     }
   }
   return Outcome::pass();
@@ -114,6 +118,9 @@ static Outcome readContainer(StringRef path, const Pipeline &pipeline, DxilShade
   TEPUI_TRY(readFile(path, bytes));
   if (pipeline.shaders.size() != 1)
     return Outcome::fail("--object needs a pipeline of one shader");
+  // LLVM's reader of bitcode is not made for damaged input.
+  if (!tepui::dxil::isSigned(bytes))
+    return Outcome::fail(path + " is not a signed DXIL container, or is damaged; compile it again");
   shader.container.assign(bytes.begin(), bytes.end());
   const tepui::dxil::Options defaults;
   shader.ranges = {
@@ -137,7 +144,7 @@ static Outcome readGivenObject(const std::string &path, const Pipeline &pipeline
   TEPUI_TRY(readFile(path, bytes));
   llvm::Expected<r600::Object> object = r600::readObject(bytes);
   if (!object)
-    return Outcome::fail(toString(object.takeError()));
+    return Outcome::fail(path + ": " + toString(object.takeError()));
   auto isSame = [&](const Shader &shader) { return shader.stage == Stage(object->metadata.stage); };
   index = llvm::find_if(pipeline.shaders, isSame) - pipeline.shaders.begin();
   return index < pipeline.shaders.size() ? Outcome::pass()

@@ -6,10 +6,10 @@
 #include "tepui/execution/r600/Simulator.h"
 #include "tepui/execution/vulkan/Runner.h"
 #include "tepui/execution/vulkan/Vkd3d.h"
+#include "tepui/tools/driver/Outputs.h"
 #include "tepui/tools/run/Executors.h"
 #include "tepui/tools/run/NirSource.h"
 
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
@@ -95,16 +95,13 @@ private:
 
   Outcome save() {
     llvm::SmallString<128> path(settings.containers);
-    std::error_code problem = llvm::sys::fs::create_directories(path);
-    uint64_t hash = llvm::xxh3_64bits(StringRef(compiled.code.data(), compiled.code.size()));
-    llvm::sys::path::append(path, llvm::formatv("{0}.{1:x-}.dxil", compiled.entry, hash).str());
-    llvm::Error error = problem ? llvm::errorCodeToError(problem)
-                                : llvm::writeToOutput(path, [&](llvm::raw_ostream &out) {
-                                    out << compiled.code;
-                                    return llvm::Error::success();
-                                  });
-    return error ? Outcome::fail("cannot write " + path + ": " + toString(std::move(error)))
-                 : Outcome::pass();
+    StringRef code(compiled.code.data(), compiled.code.size());
+    llvm::sys::path::append(path,
+                            llvm::formatv("{0}.{1:x-}.dxil", driver::toFileName(compiled.entry),
+                                          llvm::xxh3_64bits(code))
+                                .str());
+    llvm::Error error = driver::writeFile(path, code);
+    return error ? Outcome::fail(toString(std::move(error))) : Outcome::pass();
   }
 
   ExecutorKind kind;

@@ -3,12 +3,12 @@
 #include "tepui/tools/run/Mesa.h"
 
 #include "tepui/execution/spirv/Module.h"
+#include "tepui/tools/driver/Outputs.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Program.h"
-#include "llvm/Support/raw_ostream.h"
 
 using llvm::StringRef;
 
@@ -60,12 +60,9 @@ Outcome compileWithMesa(StringRef program, const Pipeline &pipeline,
   for (const Shader &shader : pipeline.shaders) {
     if (!shader.specialization.empty())
       return Outcome::skip("spirv2dxil takes no specialization constants");
-    if (llvm::Error error =
-            llvm::writeToOutput(getPath(shader, ".spv"), [&](llvm::raw_ostream &out) {
-              out.write(reinterpret_cast<const char *>(shader.spirv.data()),
-                        4 * shader.spirv.size());
-              return llvm::Error::success();
-            }))
+    if (llvm::Error error = driver::writeFile(
+            getPath(shader, ".spv"),
+            {reinterpret_cast<const char *>(shader.spirv.data()), 4 * shader.spirv.size()}))
       return Outcome::fail(toString(std::move(error)));
     llvm::append_values(arguments, "-s", kStages[int(shader.stage)], "-e", shader.entryPoint, "-o",
                         getPath(shader, ".dxil"), getPath(shader, ".spv"));
