@@ -1,6 +1,6 @@
 // The limits of Direct3D 12 that a correct source shader can exceed.
 
-#include "tepui/dialects/dxil/Analysis.h"
+#include "tepui/dialects/dxil/Rules.h"
 
 using namespace mlir;
 
@@ -66,6 +66,11 @@ static LogicalResult checkTessellation(const ShaderInfo &info, Location location
       (info.stage == Stage::Hull && (info.partitioning == Partitioning::None ||
                                      info.tessellatorOutput == TessellatorOutput::None)))
     return emitError(location, "the tessellator's domain, partitioning or output is missing");
+  if (!(info.stage == Stage::Hull ? info.outputControlPoints : 1) || !info.inputControlPoints)
+    return emitError(location, "a patch has at least one control point");
+  if (info.stage == Stage::Hull && info.tessellatorOutput != TessellatorOutput::Point &&
+      (info.tessellatorOutput == TessellatorOutput::Line) != (info.domain == Domain::Isoline))
+    return emitError(location, "the tessellator makes lines of isolines, and of nothing else");
   return success();
 }
 
@@ -83,6 +88,8 @@ static LogicalResult checkSignature(ArrayRef<ElementOp> elements, Stage stage) {
     if (!element.rows || !element.columns || element.row + uint64_t(element.rows) > limit ||
         element.column + uint64_t(element.columns) > 4 || element.stream > 3)
       return fail() << "is outside the signature's " << limit << " rows of 4 columns";
+    if (failed(checkSemantic(op, stage)))
+      return failure();
     if (!element.isPacked(stage))
       continue;
     unsigned mask = element.getColumnMask() << element.column;

@@ -119,6 +119,11 @@ void CallOp::getEffects(SmallVectorImpl<MemoryEffects::EffectInstance> &effects)
   effects.emplace_back(MemoryEffects::Read::get());
 }
 
+static bool fitsWidth(int32_t number, ValueKind kind) {
+  unsigned width = getBitWidth(kind);
+  return width && (llvm::isIntN(width, number) || llvm::isUIntN(width, number));
+}
+
 LogicalResult CallOp::verify() {
   const Call &call = getInfo();
   const OperationInfo &operation = getOperationInfo();
@@ -134,14 +139,15 @@ LogicalResult CallOp::verify() {
     ValueKind kind = resolve(parameter, call.overload);
     Argument argument = getArgument(position);
     bool fits = argument.value ? getKind(argument.value.getType()) == kind
-                               : !argument.immediate || !isFloat(kind);
+                               : !argument.immediate ||
+                                     (!isFloat(kind) && fitsWidth(*argument.immediate, kind));
     if (kind == ValueKind::Handle)
       fits = argument.value && argument.value.getDefiningOp<HandleOp>();
     if (!fits)
       return emitOpError() << "needs " << stringifyEnum(kind) << " as argument " << position;
   }
   for (auto [type, member] : llvm::zip(getResultTypes(), operation.results))
-    if (getKind(type) != resolve(member, call.overload))
+    if (type != dxil::getType(getContext(), resolve(member, call.overload)))
       return emitOpError() << "cannot give " << type;
   return success();
 }
@@ -152,6 +158,9 @@ LogicalResult ArrayOp::verify() {
     return emitOpError("needs at least one element, of 16 bits or more");
   if (array.data.size() != (array.memory == Memory::Constant ? array.length : 0))
     return emitOpError("has data for each element if it is constant, and none otherwise");
+  if (llvm::any_of(array.data,
+                   [&](uint64_t bits) { return !llvm::isUIntN(getBitWidth(array.type), bits); }))
+    return emitOpError("has data with more bits than its type");
   return success();
 }
 
@@ -270,6 +279,9 @@ LogicalResult BranchOp::verify() {
   if (cases.size() != (isConditional ? 0 : targets - 1) ||
       (!cases.empty() && !expected[0].isInteger()))
     return emitOpError("needs a boolean and two successors, or an integer and cases");
+  for (uint64_t value : cases)
+    if (!llvm::isUIntN(expected[0].getIntOrFloatBitWidth(), value))
+      return emitOpError("has a case that its selector cannot hold: ") << value;
   if (llvm::DenseSet<APInt>(llvm::from_range,
                             llvm::map_range(cases, [](uint64_t value) { return APInt(64, value); }))
           .size() != cases.size())

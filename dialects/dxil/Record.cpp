@@ -64,7 +64,7 @@ static ParseResult parseValue(AsmParser &parser, Attribute &value, unsigned dept
   }
   if (succeeded(parser.parseOptionalLess()))
     return parseFieldList(parser, value, depth);
-  int64_t number;
+  int64_t number = 0;
   if (OptionalParseResult result = parser.parseOptionalInteger(number); result.has_value()) {
     value = builder.getI64IntegerAttr(number);
     return *result;

@@ -1,7 +1,7 @@
 // The rules of Microsoft's validator that need the whole shader, and that only a faulty compiler
 // breaks. Those that a source shader can break are in Limits.cpp.
 
-#include "tepui/dialects/dxil/Analysis.h"
+#include "tepui/dialects/dxil/Rules.h"
 
 #include "mlir/IR/Dominance.h"
 #include "mlir/IR/RegionGraphTraits.h"
@@ -16,8 +16,10 @@ static LogicalResult verifyPlacement(const Declarations &declarations) {
   unsigned functions = declarations.info.stage == Stage::Hull ? 2 : 1;
   if (declarations.functions.size() != functions)
     return shader.emitOpError() << "needs " << functions << " functions";
-  if (declarations.info.name.empty())
-    return shader.emitOpError("needs a name");
+  // In LLVM, dots make reserved prefixes.
+  if (StringRef name = declarations.info.name;
+      name.empty() || name.contains('.') || name.contains(0))
+    return shader.emitOpError("needs a name, without dots");
   auto isPrivateArray = [](Operation &op) {
     return isa<ArrayOp>(op) && cast<ArrayOp>(op).getInfo().memory == Memory::Private;
   };
@@ -36,6 +38,47 @@ static LogicalResult verifyPlacement(const Declarations &declarations) {
         if (op.getDialect() != shader->getDialect() || isDeclaration(op) ||
             (isPrivateArray(op) && !block.isEntryBlock()))
           return op.emitOpError("cannot stand here in a function");
+        else if (auto constant = dyn_cast<ConstantOp>(op);
+                 constant &&
+                 !llvm::isUIntN(constant.getType().getIntOrFloatBitWidth(), constant.getBits()))
+          return op.emitOpError("has more bits than its type");
+  return success();
+}
+
+static bool isConsistent(const Resource &resource) {
+  bool isView = resource.resourceClass <= ResourceClass::UAV;
+  bool isWritable = resource.resourceClass == ResourceClass::UAV;
+  bool isSampler = resource.resourceClass == ResourceClass::Sampler;
+  bool isCube =
+      resource.kind == ResourceKind::TextureCube || resource.kind == ResourceKind::TextureCubeArray;
+  if (isView ? resource.kind > ResourceKind::RawBuffer || (isWritable && isCube)
+             : resource.kind != (isSampler ? ResourceKind::Sampler : ResourceKind::CBuffer))
+    return false;
+  return resource.isTyped() == (resource.type != ComponentType::None) && resource.components &&
+         resource.components <= 4 && (isWritable || !resource.coherent) &&
+         (isSampler || !resource.comparison) &&
+         (resource.resourceClass == ResourceClass::CBV || !resource.size);
+}
+
+static LogicalResult verifyDeclarations(const Declarations &declarations) {
+  const ShaderInfo &info = declarations.info;
+  for (ArrayRef<ResourceOp> resources : declarations.resources)
+    for (ResourceOp op : resources)
+      if (!isConsistent(op.getInfo()))
+        return op.emitOpError("has a kind or a field that does not go with its class");
+  bool hasNamed = false;
+  for (ArrayOp op : declarations.globals) {
+    if (op.getInfo().memory == Memory::Shared && info.stage != Stage::Compute)
+      return op.emitOpError("is shared, in a stage that has no groups");
+    if (!op.getInfo().name.empty() &&
+        (op.getInfo().name != "dx.break.cond" || std::exchange(hasNamed, true)))
+      return op.emitOpError("has a name, which only the one dx.break.cond may have");
+  }
+  if ((info.waveSize && info.stage != Stage::Compute) ||
+      (info.earlyDepthStencil && info.stage != Stage::Pixel) ||
+      (info.streamMask != 1 && (!info.streamMask || info.stage != Stage::Geometry)) ||
+      (info.inputControlPoints && info.stage != Stage::Hull && info.stage != Stage::Domain))
+    return declarations.shader->emitOpError("has state that its stage cannot have");
   return success();
 }
 
@@ -65,88 +108,6 @@ static LogicalResult verifyControlFlow(FunctionOp function) {
   return success();
 }
 
-static LogicalResult verifyElementAccess(CallOp call, const Declarations &declarations) {
-  ArrayRef<ElementOp> signature = declarations.getSignature(getAccessedSignature(call.getOpcode()));
-  uint64_t id = call.getArgument(0).getConstant().value_or(signature.size());
-  if (id >= signature.size())
-    return call.emitOpError("names no element of the signature");
-  const Element &element = ElementOp(signature[id]).getInfo();
-  if (call.getArgument(1).getConstant() >= element.rows ||
-      call.getArgument(2).getConstant().value_or(4) >= element.columns)
-    return call.emitOpError("is outside its element");
-
-  bool isFlat = element.interpolation == Interpolation::Constant;
-  bool inPatchFunction = call->getParentOp() != declarations.functions.front();
-  switch (call.getOpcode()) {
-  case Opcode::LoadInput:
-    if (unsigned vertices = declarations.info.getInputVertexCount();
-        vertices ? call.getArgument(3).getConstant() >= vertices
-                 : !call.getArgument(3).isUndefined())
-      return call.emitOpError("names a vertex that the input does not have");
-    return success();
-  case Opcode::AttributeAtVertex:
-    return isFlat ? success() : call.emitOpError("needs an input that is not interpolated");
-  case Opcode::StorePatchConstant:
-  case Opcode::LoadOutputControlPoint:
-    return inPatchFunction ? success() : call.emitOpError("belongs in the patch-constant function");
-  case Opcode::StoreOutput:
-  case Opcode::LoadPatchConstant:
-    return success();
-  default:
-    return isFlat ? call.emitOpError("needs an input that is interpolated") : success();
-  }
-}
-
-static LogicalResult verifyResourceAccess(CallOp call) {
-  const OperationInfo &operation = call.getOperationInfo();
-  const Resource &resource = getResource(call.getOperand(0)).getInfo();
-  bool takesSampler = operation.parameters.kinds[1] == ValueKind::Handle;
-  bool fits = resource.resourceClass <= ResourceClass::UAV;
-  if (operation.opcode == Opcode::CBufferLoadLegacy)
-    fits = resource.resourceClass == ResourceClass::CBV;
-  else if (operation.attribute == FunctionAttribute::None)
-    fits = resource.resourceClass == ResourceClass::UAV;
-  else if (takesSampler)
-    fits = resource.resourceClass == ResourceClass::SRV;
-  if (!fits)
-    return call.emitOpError() << "cannot access a " << stringifyEnum(resource.resourceClass);
-
-  if (operation.opcode == Opcode::CBufferLoadLegacy &&
-      call.getArgument(1).getConstant() >= llvm::divideCeil(resource.size, 16))
-    return call.emitOpError("reads past the end of the constant buffer");
-  if (takesSampler && operation.opcode != Opcode::CalculateLOD) {
-    const Resource &sampler = getResource(call.getOperand(1)).getInfo();
-    if (sampler.resourceClass != ResourceClass::Sampler ||
-        sampler.comparison != operation.has(OperationInfo::Compare))
-      return call.emitOpError("needs a sampler that compares if and only if the operation does");
-  }
-  return success();
-}
-
-static bool isInfinite(Argument argument, ValueKind kind) {
-  uint64_t bits = argument.getConstant().value_or(0);
-  return kind == ValueKind::F16 ? (bits & 0x7fff) == 0x7c00 : (bits & 0x7fffffff) == 0x7f800000;
-}
-
-static LogicalResult verifyCall(CallOp call, const Declarations &declarations) {
-  const OperationInfo &operation = call.getOperationInfo();
-  if (operation.has(OperationInfo::Element))
-    return verifyElementAccess(call, declarations);
-  if (operation.parameters.kinds[0] == ValueKind::Handle)
-    return verifyResourceAccess(call);
-  if (rejectsInfinity(operation.opcode) && isInfinite(call.getArgument(0), call.getInfo().overload))
-    return call.emitOpError("takes an infinite constant");
-  if (operation.opcode == Opcode::Barrier) {
-    uint64_t mode = call.getArgument(0).getConstant().value_or(0);
-    constexpr unsigned uavFences = GlobalFence | GroupFence;
-    if (declarations.info.stage == Stage::Compute
-            ? mode <= SyncGroup || (mode & uavFences) == uavFences
-            : mode != GlobalFence)
-      return call.emitOpError("has a mode that this stage does not allow");
-  }
-  return success();
-}
-
 static LogicalResult verifyOutputsAreWritten(const Declarations &declarations, const Usage &usage) {
   SignatureKind kind =
       declarations.info.stage == Stage::Hull ? SignatureKind::Patch : SignatureKind::Output;
@@ -165,7 +126,8 @@ LogicalResult ShaderOp::verifyRegions() {
   if (failed(verifyPlacement(declarations)))
     return failure();
   Usage usage(declarations);
-  if (failed(checkLimits(declarations, usage)))
+  if (failed(checkLimits(declarations, usage)) || failed(verifyDeclarations(declarations)) ||
+      failed(verifySignatures(declarations)))
     return failure();
   for (FunctionOp function : declarations.functions) {
     if (failed(verifyControlFlow(function)))

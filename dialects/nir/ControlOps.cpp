@@ -46,13 +46,6 @@ void ShaderOp::build(OpBuilder &builder, OperationState &state, StringRef entry,
   state.addRegion()->emplaceBlock();
 }
 
-LogicalResult ShaderOp::verify() {
-  for (std::optional<ArrayRef<int32_t>> size : {getGroupSize(), getGroupSizeHint()})
-    if (size && (size->size() != 3 || *llvm::min_element(*size) < 1))
-      return emitOpError("needs three positive numbers as its group size");
-  return success();
-}
-
 ParseResult FuncOp::parse(OpAsmParser &parser, OperationState &state) {
   Properties &properties = state.getOrAddProperties<Properties>();
   SmallVector<OpAsmParser::Argument> args;
@@ -89,6 +82,8 @@ void FuncOp::print(OpAsmPrinter &printer) {
 LogicalResult FuncOp::verify() {
   if (getRegion().getArgumentTypes() != getType().getInputs())
     return emitOpError("has arguments that differ from its type");
+  if (!llvm::all_of(getType().getResults(), isValueType))
+    return emitOpError("returns a type that cannot be a value");
   return success();
 }
 
@@ -208,7 +203,8 @@ void SwitchOp::print(OpAsmPrinter &printer) {
 LogicalResult SwitchOp::verify() {
   ArrayRef<int32_t> targets = getTargets();
   if (getCases().empty() || targets.size() != getLabels().size() || !llvm::is_sorted(targets) ||
-      (!targets.empty() && (targets[0] < 0 || targets.back() + 1 >= int64_t(getNumRegions()))))
+      (!targets.empty() &&
+       (targets[0] < 0 || targets.back() + int64_t(1) >= int64_t(getNumRegions()))))
     return emitOpError("needs a default, and labels in the order of their cases");
   SmallVector<int64_t> labels(getLabels());
   llvm::sort(labels);
@@ -264,8 +260,6 @@ void LoopOp::print(OpAsmPrinter &printer) {
 LogicalResult LoopOp::verify() {
   if (getOperandTypes() != getBody()->getArgumentTypes())
     return emitOpError("needs an initial value for each argument of its body");
-  if (!llvm::all_of(getContinue()->getArgumentTypes(), isValueType))
-    return emitOpError("carries a type that cannot be a value");
   return verifyConstruct(*this);
 }
 

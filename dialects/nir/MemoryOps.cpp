@@ -52,17 +52,9 @@ void VarOp::getEffects(Effects &effects) {
     effects.emplace_back(MemoryEffects::Write::get());
 }
 
-LogicalResult VarOp::verify() {
-  if (getInit() && getInit()->size() != countScalars(getPointee()))
-    return emitOpError("needs ") << countScalars(getPointee()) << " initial values";
-  if (has(VarFlags::PerVertex | VarFlags::Compact) && !isa<ArrayType>(getPointee()))
-    return emitOpError("must be an array to be per-vertex or compact");
-  if (getComponent() > 3)
-    return emitOpError("cannot start beyond the fourth component");
-  return success();
-}
-
 LogicalResult DerefOp::verify() {
+  if (getIndices().empty())
+    return emitOpError("needs an index");
   Type type = getBase().getType().getPointee();
   for (Value index : getIndices()) {
     Type element = getElementType(type, getConstant(index).value_or(kNone));
@@ -94,10 +86,16 @@ static bool holds(Type stored, Type loaded) {
   return combined ? isa<SamplerType>(loaded) || loaded == combined.getImage() : stored == loaded;
 }
 
+static LogicalResult verifyAlign(Operation *op, uint32_t align) {
+  if (align && !llvm::isPowerOf2_32(align))
+    return op->emitOpError("needs a power of two as its alignment");
+  return success();
+}
+
 LogicalResult LoadOp::verify() {
   if (!holds(getPointer().getType().getPointee(), getType()))
     return emitOpError("must give what the pointer points to");
-  return success();
+  return verifyAlign(*this, getAlign());
 }
 
 static LogicalResult verifyWritable(Operation *op, Mode mode) {
@@ -106,13 +104,18 @@ static LogicalResult verifyWritable(Operation *op, Mode mode) {
   return success();
 }
 
-LogicalResult StoreOp::verify() { return verifyWritable(*this, getPointer().getType().getMode()); }
+LogicalResult StoreOp::verify() {
+  return failure(failed(verifyWritable(*this, getPointer().getType().getMode())) ||
+                 failed(verifyAlign(*this, getAlign())));
+}
 
 static bool differInLayoutAlone(Type a, Type b) {
   if (a == b)
     return true;
   if (a.getTypeID() != b.getTypeID() || isValueType(a) || !getElementType(a) ||
       getNumElements(a) != getNumElements(b))
+    return false;
+  if (isa<ArrayType>(a) && cast<ArrayType>(a).getSpec() != cast<ArrayType>(b).getSpec())
     return false;
   return llvm::all_of(llvm::seq(isa<StructType>(a) ? getNumElements(a) : 1), [&](uint32_t i) {
     return differInLayoutAlone(getElementType(a, i), getElementType(b, i));
@@ -123,7 +126,8 @@ LogicalResult CopyOp::verify() {
   if (!getSize() &&
       !differInLayoutAlone(getTarget().getType().getPointee(), getSource().getType().getPointee()))
     return emitOpError("needs a size, or types that differ in layout alone");
-  return verifyWritable(*this, getTarget().getType().getMode());
+  return failure(failed(verifyWritable(*this, getTarget().getType().getMode())) ||
+                 failed(verifyAlign(*this, getAlign())));
 }
 
 LogicalResult tepui::nir::verifyAtomic(Operation *op, Atomic kind, ValueRange data) {
@@ -146,7 +150,7 @@ LogicalResult AtomicOp::verify() {
 
 LogicalResult ArrayLengthOp::verify() {
   auto array = dyn_cast<ArrayType>(getPointer().getType().getPointee());
-  if (!array || array.getLength() || !array.getStride())
+  if (!array || array.getLength() || array.getSpec() || !array.getStride())
     return emitOpError("needs a run-time array with a stride");
   return success();
 }
@@ -175,10 +179,18 @@ static LogicalResult verifyVariable(Operation *op) {
   return success();
 }
 
-static LogicalResult verifySlot(Operation *op, Type type, unsigned component) {
+static LogicalResult verifySlot(Operation *op, Type type, uint64_t component, bool hasVertex) {
   if (component + getNumComponents(type) * (getWidth(type) == 64 ? 2 : 1) > 4)
     return op->emitOpError("crosses the end of its slot");
-  return verifyVariable(op);
+  if (failed(verifyVariable(op)))
+    return failure();
+  auto var = op->getOperand(0).getDefiningOp<VarOp>();
+  if (!llvm::is_contained({Mode::Input, Mode::Output, Mode::Uniform},
+                          cast<PointerType>(op->getOperand(0).getType()).getMode()))
+    return op->emitOpError("must name an input, an output or a loose uniform");
+  if (hasVertex != var.has(VarFlags::PerVertex))
+    return op->emitOpError("takes a vertex if, and only if, the variable is per-vertex");
+  return success();
 }
 
 void LoadIoOp::getEffects(Effects &effects) {
@@ -189,19 +201,21 @@ void LoadIoOp::getEffects(Effects &effects) {
 
 LogicalResult LoadIoOp::verify() {
   return failure(failed(verifyWhere(*this, getAt(), getWhere())) ||
-                 failed(verifySlot(*this, getType(), getComponent())));
+                 failed(verifySlot(*this, getType(), getComponent(), getAt() == IoAt::Vertex)));
 }
 
 LogicalResult StoreIoOp::verify() {
-  return failure(failed(verifyWritable(*this, getVar().getType().getMode())) ||
-                 failed(verifySlot(*this, getValue().getType(), getComponent())));
+  return failure(
+      failed(verifyWritable(*this, getVar().getType().getMode())) ||
+      failed(verifySlot(*this, getValue().getType(), getComponent(), bool(getVertex()))));
 }
 
 LogicalResult DescriptorOp::verify() {
   PointerType pointer = getVar().getType();
   if (isa<BufferType>(getType())
           ? !llvm::is_contained({Mode::Ubo, Mode::Ssbo, Mode::PushConstant}, pointer.getMode())
-          : !holds(stripArrays(pointer.getPointee()), getType()))
+          : pointer.getMode() != Mode::Handle ||
+                !holds(stripArrays(pointer.getPointee()), getType()))
     return emitOpError("cannot give ") << getType() << " from this variable";
   return verifyVariable(*this);
 }
@@ -210,6 +224,12 @@ static LogicalResult verifyAddress(Operation *op, Mode mode, Value buffer, uint3
                                    Type type) {
   if (!buffer && llvm::is_contained({Mode::Ubo, Mode::Ssbo, Mode::PushConstant}, mode))
     return op->emitOpError("needs a buffer");
+  auto descriptor = buffer ? buffer.getDefiningOp<DescriptorOp>() : nullptr;
+  auto var = descriptor && descriptor->getNumOperands()
+                 ? dyn_cast<PointerType>(descriptor->getOperand(0).getType())
+                 : nullptr;
+  if (var && var.getMode() != mode)
+    return op->emitOpError("has a buffer of ") << stringifyMode(var.getMode()) << " memory";
   if (!llvm::isPowerOf2_32(align))
     return op->emitOpError("needs a power of two as its alignment");
   if (getWidth(type) == 1)

@@ -91,9 +91,47 @@ static bool isWords(Value value, unsigned count, bool isFloat) {
 
 static LogicalResult verifyTexel(Operation *op, ImageType image, Type type, unsigned count) {
   if (getNumComponents(type) != count || isFloat(type) != isa<FloatType>(image.getTexel()) ||
-      getWidth(type) < 16)
+      getWidth(type) < 16 || (getWidth(type) == 64) != image.getTexel().isInteger(64))
     return op->emitOpError("needs ") << count << " components of the image's kind, not " << type;
   return success();
+}
+
+static bool canApply(Tex kind, ImageType image) {
+  Dim dim = image.getDim();
+  bool hasLevels = dim != Dim::Buffer && !image.isMultisampled();
+  switch (kind) {
+  case Tex::Gather:
+    return hasLevels && dim != Dim::D1 && dim != Dim::D3;
+  case Tex::Fetch:
+    return dim != Dim::Cube;
+  case Tex::Size:
+    return true;
+  case Tex::Samples:
+    return image.isMultisampled();
+  default:
+    return hasLevels;
+  }
+}
+
+/// The name of an operand that has no meaning beside the others, if there is one.
+static StringRef findNeedless(const TexArgs &args, ImageType image) {
+  bool samples = args.kind == Tex::Sample, gathers = args.kind == Tex::Gather;
+  bool filters = samples || gathers, reads = filters || args.kind == Tex::Fetch;
+  bool isCube = image.getDim() == Dim::Cube;
+  const std::tuple<StringRef, Value, bool> operands[] = {
+      {"coord", args.coord, reads || args.kind == Tex::QueryLod},
+      {"projector", args.projector, samples},
+      {"comparator", args.comparator, filters && isa<FloatType>(image.getTexel())},
+      {"lod", args.lod, reads || args.kind == Tex::Size},
+      {"bias", args.bias, filters && !args.lod && !args.ddx},
+      {"ddx", args.ddx, samples && !args.lod},
+      {"offset", args.offset, reads && !isCube && image.getDim() != Dim::Buffer},
+      {"offsets", args.offsets, gathers && !isCube && !args.offset},
+      {"min_lod", args.minLod, filters && !args.lod}};
+  for (auto [name, value, hasMeaning] : operands)
+    if (value && !hasMeaning)
+      return name;
+  return {};
 }
 
 LogicalResult TexOp::verify() {
@@ -118,9 +156,16 @@ LogicalResult TexOp::verify() {
   if (bool(args.sample) != (args.kind == Tex::Fetch && image.isMultisampled()))
     return emitOpError("takes a sample if, and only if, it fetches from a multisampled image");
 
+  if (!canApply(args.kind, image))
+    return emitOpError("cannot apply ") << stringifyTex(args.kind) << " to " << image;
+  if (StringRef name = findNeedless(args, image); !name.empty())
+    return emitOpError("cannot take ") << name << " with this image and these operands";
+
   Type type = getResult().getType();
   if (reads && args.kind != Tex::QueryLod)
     return verifyTexel(*this, image, type, args.kind == Tex::Sample && args.comparator ? 1 : 4);
+  if (getResidency())
+    return emitOpError("reads no texel, so it has no residency");
   unsigned sizes = rank - (image.getDim() == Dim::Cube) + image.isArrayed();
   if (!isWords(getResult(), args.kind == Tex::Size ? sizes : reads ? 2 : 1, reads))
     return emitOpError("cannot give ") << type;
@@ -132,6 +177,8 @@ static LogicalResult verifyImageAccess(Operation *op, Value sample, Type texel, 
   unsigned coords = image.getRank() + (image.isArrayed() && image.getDim() != Dim::Cube);
   if (!image.isStorage())
     return op->emitOpError("needs a storage image");
+  if (image.getDim() == Dim::Subpass && !isa<ImageLoadOp>(op))
+    return op->emitOpError("cannot write an input attachment");
   if (!isWords(op->getOperand(1), coords, false))
     return op->emitOpError("needs ") << coords << " integer coordinates";
   if (bool(sample) != image.isMultisampled())

@@ -203,10 +203,19 @@ LogicalResult PointerType::verify(EmitError emitError, Type pointee, Mode) {
   return verifyStorable(emitError, pointee);
 }
 
-LogicalResult ImageType::verify(EmitError emitError, Dim, Type texel, ImageFlags, Format) {
-  if (isa<Float16Type, Float32Type>(texel) || texel.isSignedInteger() || texel.isUnsignedInteger())
-    return success();
-  return emitError() << "a texel is a float, or a signed or unsigned integer";
+LogicalResult ImageType::verify(EmitError emitError, Dim dim, Type texel, ImageFlags flags,
+                                Format) {
+  auto integer = dyn_cast<IntegerType>(texel);
+  if (integer ? integer.isSignless() || !llvm::is_contained({8u, 16u, 32u, 64u}, integer.getWidth())
+              : !isa<Float16Type, Float32Type>(texel))
+    return emitError() << "a texel is a float, or a signed or unsigned integer";
+  auto has = [&](ImageFlags flag) { return bitEnumContainsAny(flags, flag); };
+  if ((has(ImageFlags::Arrayed) && !llvm::is_contained({Dim::D1, Dim::D2, Dim::Cube}, dim)) ||
+      (has(ImageFlags::Multisampled) && dim != Dim::D2 && dim != Dim::Subpass) ||
+      (!has(ImageFlags::Storage) && dim == Dim::Subpass))
+    return emitError() << "there is no " << stringifyDim(dim) << " image with the flags "
+                       << stringifyImageFlags(flags);
+  return success();
 }
 
 unsigned ImageType::getRank() const {

@@ -2,6 +2,8 @@
 
 #include "tepui/dialects/nir/Ops.h"
 
+#include "mlir/IR/RegionKindInterface.h"
+
 #include <cmath>
 
 using namespace mlir;
@@ -123,6 +125,9 @@ void VecOp::print(OpAsmPrinter &printer) {
 }
 
 LogicalResult VecOp::verify() {
+  // There it might be its own source, and `trace` would not end.
+  if (Region *region = (*this)->getParentRegion(); region && mayBeGraphRegion(*region))
+    return emitOpError("cannot stand in a graph region");
   if (!isa<VectorType>(getType()) || getNumOperands() != getNumComponents(getType()))
     return emitOpError("takes one operand for each component of a vector");
   for (auto [i, type] : llvm::enumerate(getOperandTypes()))

@@ -126,6 +126,26 @@ void setPlace(Value value, Place place) {
 
 //===-- Verifiers ---------------------------------------------------------------------------===//
 
+/// Whether an ALU instruction sets state and not a register.
+static bool givesState(const AluInfo &info) {
+  return info.flags & (AluInfo::Predicate | AluInfo::Address | AluInfo::LocalShare);
+}
+
+static LogicalResult verifyAluResults(Operation *op, const Instruction &instruction) {
+  const AluInfo &info = getInfo(instruction.getAlu());
+  if (instruction.toArray &&
+      (instruction.getAlu() != AluOpcode::MOV || !llvm::has_single_bit(unsigned(instruction.mask))))
+    return op->emitOpError("can write an array only by a MOV to one channel");
+  bool hasLanes =
+      countLanes(instruction) > 1 && !(info.flags & (AluInfo::Reduces | AluInfo::Chained));
+  if (instruction.mask && !instruction.toArray && !hasLanes && op->getNumResults() > 1)
+    return op->emitOpError("gives only one result");
+  for (Value result : op->getResults())
+    if (isState(result) != givesState(info) || info.is(AluInfo::Kill))
+      return op->emitOpError("cannot give ") << result.getType();
+  return success();
+}
+
 static LogicalResult verifyAlu(Operation *op, const Instruction &instruction) {
   const AluInfo &info = getInfo(instruction.getAlu());
   auto [least, most] = getLaneRange(instruction.getAlu());
@@ -146,7 +166,7 @@ static LogicalResult verifyAlu(Operation *op, const Instruction &instruction) {
   if (auto shader = op->getParentOfType<ShaderOp>())
     if (info.slots(shader.getChip().generation) == Slots::None)
       return op->emitOpError("is not an instruction of ") << shader.getChip().name;
-  return success();
+  return verifyAluResults(op, instruction);
 }
 
 static LogicalResult verifyState(Operation *op) {
@@ -161,7 +181,59 @@ static LogicalResult verifyState(Operation *op) {
   for (const Arg &arg : getArgs(op))
     if (arg.value && !arg.value.getType().isInteger(32))
       return op->emitOpError("takes only i32 sources in a r600.shader");
+  for (Value result : op->getResults())
+    if (!result.getType().isSignlessInteger(32) && !(isa<AluOp>(op) && isState(result)))
+      return op->emitOpError("gives only i32 results in a r600.shader");
   return success();
+}
+
+static bool isPlace(Place place) {
+  return (place.gpr < kRegisters || place.gpr == kOpen) &&
+         (place.channel < 4 || place.channel == kOpen);
+}
+
+/// `arrays` is the number of registers that are indexed.
+static bool isInRange(Source source, unsigned arrays) {
+  constexpr unsigned vectorsInBuffer = 4096, parameters = 32;
+  switch (source.kind) {
+  case Source::Constant:
+    return source.bits >> 16 < kConstantBuffers && uint16_t(source.bits) < vectorsInBuffer;
+  case Source::Parameter:
+    return source.bits < parameters;
+  case Source::Array:
+    return source.bits < arrays;
+  default:
+    return true;
+  }
+}
+
+/// Checks the numbers that index something of ours. The encoder checks that the rest fit.
+static LogicalResult verifyNumbers(Operation *op, const Instruction &instruction) {
+  auto shader = op->getParentOfType<ShaderOp>();
+  unsigned arrays = shader ? shader.getInfo().arrays : kFirstClauseTemporary;
+  if (!llvm::all_of(instruction.getSources(), [&](Source one) { return isInRange(one, arrays); }) ||
+      (instruction.toArray && unsigned(instruction.base) >= arrays))
+    return op->emitOpError("names a constant, a parameter or an array that does not exist");
+  if ((instruction.slot > kTrans && instruction.slot != kOpen) ||
+      *llvm::max_element(instruction.bankSwizzles) >= std::size(kVectorReadCycles) ||
+      !llvm::all_of(instruction.places, isPlace))
+    return op->emitOpError("has a slot, a bank swizzle or a place that does not exist");
+  auto isBelow = [](int32_t number, uint32_t limit) { return uint32_t(number) < limit; };
+  if (!isBelow(instruction.target, isa<ExportOp>(op) ? kParameter + 1 : 4) ||
+      !isBelow(instruction.indexed, 4) || !isBelow(instruction.numberFormat, 3) ||
+      !isBelow(instruction.resource, 256) || !isBelow(instruction.sampler, 32) ||
+      !isBelow(instruction.base, 1 << 16) || (instruction.toArray && !isa<AluOp>(op)) ||
+      !llvm::isInt<4>(instruction.u) || !llvm::isInt<4>(instruction.v) ||
+      !llvm::isInt<4>(instruction.w))
+    return op->emitOpError("has a field that is out of range");
+  return success();
+}
+
+/// Of an instruction other than the ALU's.
+static unsigned getMaxSources(Operation *op, const Instruction &instruction) {
+  if (isa<FetchOp>(op))
+    return getInfo(instruction.getFetch()).form == FetchForm::Texture ? 12 : 4;
+  return isa<InputOp>(op) ? 0 : isa<RatOp>(op) ? 8 : isa<ScratchOp, StreamOp>(op) ? 5 : 4;
 }
 
 static LogicalResult verifyInstruction(Operation *op) {
@@ -181,10 +253,15 @@ static LogicalResult verifyInstruction(Operation *op) {
     return op->emitOpError("needs a result for each bit of its mask");
   if (isa<StreamOp>(op) && getInfo(CfOpcode(instruction.opcode)).form != CfForm::Memory)
     return op->emitOpError("is not a write to memory");
-  if (failed(verifyState(op)))
+  if (isa<ControlOp>(op) && getInfo(CfOpcode(instruction.opcode)).form != CfForm::Plain)
+    return op->emitOpError("is an instruction that has operands or a target");
+  if (failed(verifyState(op)) || failed(verifyNumbers(op, instruction)))
     return failure();
   if (isa<AluOp>(op))
     return verifyAlu(op, instruction);
+  if (instruction.numSources > getMaxSources(op, instruction) ||
+      (results && !isa<FetchOp, InputOp>(op)))
+    return op->emitOpError("has too many sources or results");
   if (op->getParentOfType<ShaderOp>())
     for (Source source : instruction.getSources())
       if (!fitsVector(op->getName(), instruction, source))
@@ -216,11 +293,15 @@ INSTRUCTION(InputOp)
 LogicalResult ShaderOp::verify() {
   if (!findChip(getMetadata().chip))
     return emitOpError("names an unknown chip");
+  const Metadata &metadata = getMetadata();
+  if (metadata.gprs > kRegisters || getInfo().arrays >= kFirstClauseTemporary)
+    return emitOpError("has more registers or arrays than there are");
   auto isForeign = [&](Operation *op) {
-    return WalkResult(success(op->getDialect() == getOperation()->getDialect()));
+    return WalkResult(success(op->getDialect() == getOperation()->getDialect() &&
+                              (op == *this || !isa<ShaderOp>(op))));
   };
   if (walk(isForeign).wasInterrupted())
-    return emitOpError("holds an op of another dialect");
+    return emitOpError("holds an op of another dialect, or a shader");
   return success();
 }
 
@@ -248,7 +329,16 @@ static LogicalResult verifyPassing(Operation *op) {
 
 LogicalResult YieldOp::verify() { return verifyPassing(*this); }
 LogicalResult BreakOp::verify() { return verifyPassing(*this); }
-LogicalResult LoopOp::verify() { return verifyPassing(*this); }
+
+static LogicalResult verifyPlaces(Operation *op, ArrayRef<int32_t> places) {
+  if (!llvm::all_of(places, [](int32_t packed) { return isPlace(Place::unpack(packed)); }))
+    return op->emitOpError("has a place that does not exist");
+  return success();
+}
+
+LogicalResult LoopOp::verify() {
+  return failure(failed(verifyPassing(*this)) || failed(verifyPlaces(*this, getPlaces())));
+}
 
 LogicalResult IfOp::verify() {
   auto predicate = getPredicate().getDefiningOp<AluOp>();
@@ -258,7 +348,9 @@ LogicalResult IfOp::verify() {
   for (Operation *op = predicate->getNextNode(); op && op != *this; op = op->getNextNode())
     if (!isa<AluOp>(op))
       return emitOpError("must follow the group of its predicate");
-  return success();
+  if (getThenRegion().getNumArguments() || getElseRegion().getNumArguments())
+    return emitOpError("cannot have block arguments");
+  return verifyPlaces(*this, getPlaces());
 }
 
 } // namespace tepui::r600

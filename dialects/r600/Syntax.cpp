@@ -367,6 +367,8 @@ static ParseResult parseInstruction(OpAsmParser &parser, OperationState &state,
       parseFields(parser, instruction) || parser.parseOptionalAttrDict(state.attributes))
     return failure();
   operands.append(with);
+  if (parser.getNumResults() > instruction.places.size())
+    return parser.emitError(parser.getNameLoc(), "has too many results");
   Type word = parser.getBuilder().getI32Type();
   FunctionType type = parser.getBuilder().getFunctionType(
       SmallVector<Type>(operands.size(), word), SmallVector<Type>(parser.getNumResults(), word));

@@ -57,14 +57,13 @@ static Value search(nir::Builder &b, Operation *op, Value index, uint32_t last) 
   Value element = loop.getBody()->getArgument(0);
   OpBuilder::InsertionGuard guard(rewriter);
   rewriter.setInsertionPointToEnd(loop.getContinue());
-  Value next = b.iadd(element, 1);
+  Value next = b.iadd(loop.getContinue()->addArgument(element.getType(), b.loc), 1);
   nir::YieldOp::create(rewriter, b.loc, next);
   rewriter.setInsertionPointToEnd(loop.getBody());
   auto found = nir::IfOp::create(rewriter, b.loc, TypeRange(), b.ieq(element, wanted));
-  for (Block *block : {loop.getBody(), found.getElse()}) {
-    rewriter.setInsertionPointToEnd(block);
-    nir::YieldOp::create(rewriter, b.loc, ValueRange());
-  }
+  nir::YieldOp::create(rewriter, b.loc, element);
+  rewriter.setInsertionPointToEnd(found.getElse());
+  nir::YieldOp::create(rewriter, b.loc, ValueRange());
   rewriter.setInsertionPointToEnd(found.getThen());
   Value result = cloneFor(b, op, index, element);
   nir::BreakOp::create(rewriter, b.loc, result ? ValueRange(result) : ValueRange(), 1);

@@ -518,8 +518,9 @@ dxil.shader <name = main, model = "6.1"> {
 
 // -----
 
-dxil.shader <name = main, stage = hull, domain = Quad, partitioning = Integer, tessellator_output = Point> {
-  dxil.element <signature = patch, name = A>
+dxil.shader <name = main, stage = hull, domain = Isoline, partitioning = Integer, tessellator_output = Point,
+    input_control_points = 1, output_control_points = 1> {
+  dxil.element <signature = patch, semantic = SV_TessFactor, rows = 2>
   dxil.function {
     %f = dxil.constant 1.0 : f32
     // expected-error @below {{belongs in the patch-constant function}}

@@ -140,6 +140,8 @@ nir.shader fragment "memory" {
   %in = nir.var builtin position : !nir.ptr<f32, input>
   // CHECK: nir.var init [7, 1] : !nir.ptr<!nir.struct<i32, i1>, private>
   %pair = nir.var init [7, 1] : !nir.ptr<!nir.struct<i32, i1>, private>
+  %two = nir.spec_const 1 = 2 : i32
+  nir.spec_length 1 = %two : i32
   // CHECK: !nir.ptr<!nir.array<spec 1 x f32>, shared>
   %sized = nir.var : !nir.ptr<!nir.array<spec 1 x f32>, shared>
   // CHECK: !nir.ptr<!nir.sampled_image<!nir.image<d2, f32>>, handle>
@@ -174,8 +176,9 @@ nir.shader fragment "memory" {
 
   // CHECK: nir.load_io at_sample(%{{.*}} : i32) %{{.*}}[2 + %{{.*}}] component 3 : !nir.ptr<f32, input> -> f32
   %io = nir.load_io at_sample(%i : i32) %in[2 + %i] component 3 : !nir.ptr<f32, input> -> f32
-  // CHECK: nir.store_io vertex(%{{.*}}) %{{.*}}[0 + %{{.*}}] component 2, %{{.*}} : !nir.ptr<f32, output>, f32
-  nir.store_io vertex(%i) %out[0 + %i] component 2, %io : !nir.ptr<f32, output>, f32
+  %each = nir.var flags(per_vertex) : !nir.ptr<!nir.array<3 x f32>, output>
+  // CHECK: nir.store_io vertex(%{{.*}}) %{{.*}}[0 + %{{.*}}] component 2, %{{.*}} : {{.*}}, output>, f32
+  nir.store_io vertex(%i) %each[0 + %i] component 2, %io : !nir.ptr<!nir.array<3 x f32>, output>, f32
   // CHECK: nir.descriptor non_uniform %data[%{{.*}}] : {{.*}} -> !nir.buffer
   %buffer = nir.descriptor non_uniform %data[%i] : !nir.ptr<!block, ssbo> -> !nir.buffer
   // CHECK: nir.load_mem ssbo(%{{.*}} : !nir.buffer) [8 + %{{.*}} : i32] align 4 read_only : vector<2xf32>

@@ -119,7 +119,7 @@ nir.shader fragment "main" {
 // -----
 
 nir.shader fragment "main" {
-  // expected-error @+1 {{carries a type that cannot be a value}}
+  // expected-error @+1 {{has a value of type 'index', which nir lacks}}
   nir.loop { nir.break 1 } continue (%x: index) { nir.yield }
   nir.return
 }

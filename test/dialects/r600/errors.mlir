@@ -149,9 +149,9 @@ r600.shader <{}> {
 // -----
 
 r600.shader <{}> {
-  %a = r600.alu MOV(1) : () -> f32
+  %a = r600.alu MOVA_INT(1) : () -> none
   // expected-error @+1 {{takes only i32 sources}}
-  r600.export(%a) : (f32) -> ()
+  %b = r600.alu MOV(%a) : (none) -> i32
 }
 
 // -----
@@ -178,4 +178,103 @@ r600.shader <{}> {
   r600.control WAIT_ACK()
   // expected-error @+1 {{must follow the group of its predicate}}
   r600.if %p { r600.yield } else { r600.yield }
+}
+
+// -----
+
+r600.shader <{arrays = 1}> {
+  // expected-error @+1 {{can write an array only by a MOV to one channel}}
+  r600.alu ADD(1, 2) mask 1 to_array 1
+}
+
+// -----
+
+r600.shader <{}> {
+  // expected-error @+1 {{gives only one result}}
+  %r:2 = r600.alu ADD(1, 2) mask 3
+}
+
+// -----
+
+r600.shader <{}> {
+  // expected-error @+1 {{cannot give 'none'}}
+  %r = r600.alu ADD(1, 2) : () -> none
+}
+
+// -----
+
+r600.shader <{}> {
+  // expected-error @+1 {{gives only i32 results in a r600.shader}}
+  %r = r600.alu ADD(1, 2) : () -> f32
+}
+
+// -----
+
+r600.shader <{}> {
+  // expected-error @+1 {{has too many results}}
+  %r:5 = r600.alu ADD(1, 2)
+}
+
+// -----
+
+r600.shader <{}> {
+  // expected-error @+1 {{names a constant, a parameter or an array that does not exist}}
+  %r = r600.alu MOV(array[0]x)
+}
+
+// -----
+
+r600.shader <{}> {
+  // expected-error @+1 {{has a slot, a bank swizzle or a place that does not exist}}
+  %r = r600.alu MOV(1) banks [6]
+}
+
+// -----
+
+r600.shader <{}> {
+  // expected-error @+1 {{has a field that is out of range}}
+  r600.export(0, 0, 0, 0) target 3
+}
+
+// -----
+
+r600.shader <{}> {
+  // expected-error @+1 {{has too many sources or results}}
+  r600.export(0, 0, 0, 0, 0)
+}
+
+// -----
+
+r600.shader <{}> {
+  // expected-error @+1 {{is an instruction that has operands or a target}}
+  r600.control JUMP()
+}
+
+// -----
+
+r600.shader <{}> {
+  // expected-error @+1 {{has a place that does not exist}}
+  "r600.loop"() <{places = array<i32: 7>}> ({
+    r600.break
+  }) : () -> ()
+}
+
+// -----
+
+r600.shader <{}> {
+  %p = r600.alu PRED_SETE(0, 0) : () -> none
+  // expected-error @+1 {{cannot have block arguments}}
+  r600.if %p {
+  ^bb0(%x: i32):
+    r600.yield
+  } else {
+    r600.yield
+  }
+}
+
+// -----
+
+// expected-error @+1 {{has more registers or arrays than there are}}
+r600.shader <{arrays = 124}> {
+  r600.clause
 }

@@ -74,28 +74,31 @@ module {
     %3 = nir.var location 1 component 2 index 1 stream 3 xfb_buffer 0 xfb_stride 16 offset 8 driver_location 5 : !nir.ptr<f32, output>
     %4 = nir.var builtin position : !nir.ptr<f32, input>
     %5 = nir.var init [7, 1] : !nir.ptr<!nir.struct<i32, i1>, private>
-    %6 = nir.var : !nir.ptr<!nir.array<spec 1 x f32>, shared>
-    %7 = nir.var : !nir.ptr<!nir.sampled_image<!nir.image<d2, f32>>, handle>
-    %8 = nir.deref %data[%0] : (!nir.ptr<!nir.struct<!nir.matrix<2 x vector<3xf32>, stride 16, row_major> at 0, !nir.array<? x i32, stride 4> at 48>, ssbo>, i32) -> !nir.ptr<!nir.array<? x i32, stride 4>, ssbo>
-    %9 = nir.deref non_uniform %8[%0] : (!nir.ptr<!nir.array<? x i32, stride 4>, ssbo>, i32) -> !nir.ptr<i32, ssbo>
-    %10 = nir.ptr_cast %1 : i64 to !nir.ptr<i32, global>
-    %11 = nir.ptr_offset %10[%0] stride 4 : !nir.ptr<i32, global>, i32
-    %12 = nir.load coherent|volatile %9 align 16 : !nir.ptr<i32, ssbo> 
-    %13 = nir.load %7 : !nir.ptr<!nir.sampled_image<!nir.image<d2, f32>>, handle> -> !nir.sampler
-    nir.store volatile %11, %12 align 1 : !nir.ptr<i32, global>
-    nir.copy %10, %9 : !nir.ptr<i32, global>, !nir.ptr<i32, ssbo>
-    nir.copy %10, %11 size %1 : i64 : !nir.ptr<i32, global>, !nir.ptr<i32, global>
-    %14 = nir.atomic compare_exchange %9, %12, %0 : (!nir.ptr<i32, ssbo>, i32, i32) -> i32
-    %15 = nir.array_length %8 : !nir.ptr<!nir.array<? x i32, stride 4>, ssbo>
-    %16 = nir.interpolate centroid %4 : !nir.ptr<f32, input>
-    %17 = nir.interpolate at_offset(%2 : vector<2xf32>) %4 : !nir.ptr<f32, input>
-    %18 = nir.load_io at_sample(%0 : i32) %4[2 + %0] component 3 : !nir.ptr<f32, input> -> f32
-    nir.store_io vertex(%0) %3[0 + %0] component 2, %18 : !nir.ptr<f32, output>, f32
-    %19 = nir.descriptor non_uniform %data[%0] : !nir.ptr<!nir.struct<!nir.matrix<2 x vector<3xf32>, stride 16, row_major> at 0, !nir.array<? x i32, stride 4> at 48>, ssbo> -> !nir.buffer
-    %20 = nir.load_mem ssbo(%19 : !nir.buffer) [8 + %0 : i32] align 4 read_only : vector<2xf32>
-    nir.store_mem global [4294967292 + %1 : i64] align 8, %20 : vector<2xf32>
-    %21 = nir.atomic_mem iadd shared [%0 : i32] (%12 : i32) : i32
-    %22 = nir.buffer_size %19
+    %6 = nir.spec_const 1 = 2 : i32
+    nir.spec_length 1 = %6 : i32
+    %7 = nir.var : !nir.ptr<!nir.array<spec 1 x f32>, shared>
+    %8 = nir.var : !nir.ptr<!nir.sampled_image<!nir.image<d2, f32>>, handle>
+    %9 = nir.deref %data[%0] : (!nir.ptr<!nir.struct<!nir.matrix<2 x vector<3xf32>, stride 16, row_major> at 0, !nir.array<? x i32, stride 4> at 48>, ssbo>, i32) -> !nir.ptr<!nir.array<? x i32, stride 4>, ssbo>
+    %10 = nir.deref non_uniform %9[%0] : (!nir.ptr<!nir.array<? x i32, stride 4>, ssbo>, i32) -> !nir.ptr<i32, ssbo>
+    %11 = nir.ptr_cast %1 : i64 to !nir.ptr<i32, global>
+    %12 = nir.ptr_offset %11[%0] stride 4 : !nir.ptr<i32, global>, i32
+    %13 = nir.load coherent|volatile %10 align 16 : !nir.ptr<i32, ssbo> 
+    %14 = nir.load %8 : !nir.ptr<!nir.sampled_image<!nir.image<d2, f32>>, handle> -> !nir.sampler
+    nir.store volatile %12, %13 align 1 : !nir.ptr<i32, global>
+    nir.copy %11, %10 : !nir.ptr<i32, global>, !nir.ptr<i32, ssbo>
+    nir.copy %11, %12 size %1 : i64 : !nir.ptr<i32, global>, !nir.ptr<i32, global>
+    %15 = nir.atomic compare_exchange %10, %13, %0 : (!nir.ptr<i32, ssbo>, i32, i32) -> i32
+    %16 = nir.array_length %9 : !nir.ptr<!nir.array<? x i32, stride 4>, ssbo>
+    %17 = nir.interpolate centroid %4 : !nir.ptr<f32, input>
+    %18 = nir.interpolate at_offset(%2 : vector<2xf32>) %4 : !nir.ptr<f32, input>
+    %19 = nir.load_io at_sample(%0 : i32) %4[2 + %0] component 3 : !nir.ptr<f32, input> -> f32
+    %20 = nir.var flags(per_vertex) : !nir.ptr<!nir.array<3 x f32>, output>
+    nir.store_io vertex(%0) %20[0 + %0] component 2, %19 : !nir.ptr<!nir.array<3 x f32>, output>, f32
+    %21 = nir.descriptor non_uniform %data[%0] : !nir.ptr<!nir.struct<!nir.matrix<2 x vector<3xf32>, stride 16, row_major> at 0, !nir.array<? x i32, stride 4> at 48>, ssbo> -> !nir.buffer
+    %22 = nir.load_mem ssbo(%21 : !nir.buffer) [8 + %0 : i32] align 4 read_only : vector<2xf32>
+    nir.store_mem global [4294967292 + %1 : i64] align 8, %22 : vector<2xf32>
+    %23 = nir.atomic_mem iadd shared [%0 : i32] (%13 : i32) : i32
+    %24 = nir.buffer_size %21
     nir.return
   }
   nir.shader fragment "stage" {
