@@ -6,9 +6,9 @@
 #include "tepui/transforms/cl/Passes.h"
 #include "tepui/transforms/dxil/Passes.h"
 #include "tepui/transforms/nir/Lowerings.h"
-#include "tepui/transforms/nir/PatternPass.h"
 #include "tepui/transforms/nir/Pointers.h"
 #include "tepui/transforms/nir/Settle.h"
+#include "tepui/transforms/nir/ShaderPass.h"
 
 #include "mlir/Pass/PassRegistry.h"
 
@@ -115,14 +115,13 @@ struct SimplifyForDxil : impl::SimplifyForDxilBase<SimplifyForDxil> {
   nir::LazyPatterns simplify{nir::populateSimplifyPatterns};
 };
 
-struct LinkForDxil : impl::LinkForDxilBase<LinkForDxil> {
-  void runOnOperation() override {
+struct LinkForDxil : nir::ShaderPass<impl::LinkForDxilBase<LinkForDxil>> {
+  LogicalResult transform() override {
     auto shaders = llvm::to_vector(getOperation().getOps<nir::ShaderOp>());
     // The front face may arrive in a varying that no variable of the fragment shader names.
     if (!shaders.empty() && getOptions(shaders.back()).frontFaceLocation)
-      return;
-    if (failed(nir::linkVaryings(getOperation(), /*keepLocations=*/true)))
-      signalPassFailure();
+      return success();
+    return nir::linkVaryings(getOperation(), /*keepLocations=*/true);
   }
 };
 
@@ -142,8 +141,12 @@ void moveToBuffer(nir::VarOp counter) {
 }
 
 struct LowerForDxil : impl::LowerForDxilBase<LowerForDxil> {
+  explicit LowerForDxil(bool isSimplified = false) : isSimplified(isSimplified) {}
+
   void runOnOperation() override {
     nir::ShaderOp shader = getOperation();
+    if (!isSimplified && failed(nir::requireForm(shader, nir::Form::Inlined, getArgument())))
+      return signalPassFailure();
     if (shader.getStage() == nir::Stage::TessControl) {
       if (failed(splitHull(shader)))
         return signalPassFailure();
@@ -177,6 +180,7 @@ struct LowerForDxil : impl::LowerForDxilBase<LowerForDxil> {
     return success();
   }
 
+  bool isSimplified;
   nir::LazyPatterns simplify{nir::populateSimplifyPatterns},
       lower{[](RewritePatternSet &patterns) { populateLoweringPatterns(patterns, false); }},
       lowerAliased{populateAliasedSharedPatterns};
@@ -198,7 +202,7 @@ void buildNirToDxilPipeline(OpPassManager &manager, bool link) {
     manager.addPass(createLinkForDxil());
     manager.addPass(createAssignSignatures({/*link=*/true}));
   }
-  manager.addNestedPass<nir::ShaderOp>(createLowerForDxil());
+  manager.addNestedPass<nir::ShaderOp>(std::make_unique<LowerForDxil>(/*isSimplified=*/true));
   manager.addPass(createConvertNirToDxil());
 }
 

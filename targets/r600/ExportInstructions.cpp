@@ -35,6 +35,7 @@ AluSource Exporter::exportSource(const Arg &arg, bool isRelative, AluGroup &grou
     source.select = instruction.slot == kTrans ? kPreviousScalar : kPreviousVector;
     if (instruction.slot != kTrans && !getInfo(instruction.getAlu()).is(AluInfo::Reduces))
       source.channel = getPlace(arg.value).channel;
+    isIncomplete |= source.channel == kOpen;
     source.value = getName(arg.value);
     break;
   }

@@ -152,11 +152,13 @@ public:
   LogicalResult place() { return placeObjects(kernel, objects); }
 
 private:
-  /// Takes the scalars of `type` from the front of `bits`.
+  /// Takes the scalars of `type` from the front of `bits`. Too short a stride cuts the last off.
   static void layOut(Type type, ArrayRef<int64_t> &bits, MutableArrayRef<uint8_t> bytes) {
+    if (!nir::countScalars(type))
+      return;
     if (!nir::getElementType(type)) {
       uint64_t value = bits.consume_front();
-      for (unsigned i = 0; i < nir::getExtent(type).size; ++i)
+      for (unsigned i = 0; i < std::min<uint64_t>(nir::getExtent(type).size, bytes.size()); ++i)
         bytes[i] = value >> 8 * i;
       return;
     }
@@ -166,7 +168,8 @@ private:
                                               : nir::getStride(type, Packing::OpenCl);
     for (uint32_t i = 0, count = nir::getNumElements(type); i < count; ++i)
       layOut(nir::getElementType(type, i), bits,
-             bytes.drop_front(record ? nir::getOffset(record, i, Packing::OpenCl) : i * stride));
+             bytes.drop_front(std::min<uint64_t>(
+                 record ? nir::getOffset(record, i, Packing::OpenCl) : i * stride, bytes.size())));
   }
 
   Value addData(nir::Builder &b, Object object, nir::VarOp variable, Mode mode) {

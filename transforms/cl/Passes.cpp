@@ -3,7 +3,7 @@
 #include "tepui/transforms/cl/Passes.h"
 
 #include "tepui/transforms/cl/Kernel.h"
-#include "tepui/transforms/nir/PatternPass.h"
+#include "tepui/transforms/nir/ShaderPass.h"
 
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
@@ -56,11 +56,11 @@ STEP_PASS(Images, false)
 STEP_PASS(KernelArgs, pool)
 #undef STEP_PASS
 
-struct ScaleFdiv : nir::PatternPass<impl::ScaleFdivBase<ScaleFdiv>> {
+struct ScaleFdiv : nir::LoweringPass<impl::ScaleFdivBase<ScaleFdiv>> {
   void populate(RewritePatternSet &patterns) override { populateScaleFdivPatterns(patterns); }
 };
 
-struct RoundHalves : nir::PatternPass<impl::RoundHalvesBase<RoundHalves>> {
+struct RoundHalves : nir::LoweringPass<impl::RoundHalvesBase<RoundHalves>> {
   void populate(RewritePatternSet &patterns) override { populateRoundHalvesPatterns(patterns); }
 };
 

@@ -3,7 +3,7 @@
 #include "tepui/transforms/dxil/Passes.h"
 
 #include "tepui/transforms/dxil/Signatures.h"
-#include "tepui/transforms/nir/PatternPass.h"
+#include "tepui/transforms/nir/ShaderPass.h"
 
 using namespace mlir;
 
@@ -27,7 +27,7 @@ namespace tepui::dxil {
 namespace {
 
 #define PATTERN_PASS(Name)                                                                         \
-  struct Name : nir::PatternPass<impl::Name##Base<Name>> {                                         \
+  struct Name : nir::LoweringPass<impl::Name##Base<Name>> {                                        \
     void populate(RewritePatternSet &patterns) override { populate##Name##Patterns(patterns); }    \
   };
 PATTERN_PASS(FlattenArrays)
@@ -41,45 +41,47 @@ PATTERN_PASS(LowerWordMemory)
 PATTERN_PASS(SplitSamplers)
 #undef PATTERN_PASS
 
-struct AdjustPosition : impl::AdjustPositionBase<AdjustPosition> {
-  void runOnOperation() override { adjustPosition(getOperation()); }
-};
-
-struct SplitHull : impl::SplitHullBase<SplitHull> {
-  void runOnOperation() override {
-    if (failed(splitHull(getOperation())))
-      signalPassFailure();
+struct AdjustPosition : nir::ShaderPass<impl::AdjustPositionBase<AdjustPosition>> {
+  LogicalResult transform() override {
+    adjustPosition(getOperation());
+    return success();
   }
 };
 
-struct SplitClipCull : impl::SplitClipCullBase<SplitClipCull> {
-  void runOnOperation() override {
+struct SplitHull : nir::ShaderPass<impl::SplitHullBase<SplitHull>> {
+  LogicalResult transform() override { return splitHull(getOperation()); }
+};
+
+struct SplitClipCull : nir::ShaderPass<impl::SplitClipCullBase<SplitClipCull>> {
+  LogicalResult transform() override {
     Block &body = *getOperation().getBody();
     Elements elements;
     for (nir::VarOp variable : body.getOps<nir::VarOp>())
       if (isDistance(getSemantic(variable.getBuiltin())))
         splitClipCull(variable, elements);
     addElements(body, elements, getOperation().getLoc());
+    return success();
   }
 };
 
-struct AssignSignatures : impl::AssignSignaturesBase<AssignSignatures> {
-  using AssignSignaturesBase::AssignSignaturesBase;
+struct AssignSignatures : nir::ShaderPass<impl::AssignSignaturesBase<AssignSignatures>> {
+  using ShaderPass::ShaderPass;
 
-  void runOnOperation() override {
+  LogicalResult transform() override {
     auto shaders = llvm::to_vector(getOperation().getOps<nir::ShaderOp>());
     for (size_t i = 1; link && i < shaders.size(); ++i)
       if (failed(linkSignatures(shaders[i - 1], shaders[i])))
-        return signalPassFailure();
+        return failure();
     for (nir::ShaderOp shader : shaders) {
       Inventory inventory(*shader.getBody());
       FailureOr<Elements> elements = getSignatures(shader, inventory, getOptions(shader));
       if (failed(elements))
-        return signalPassFailure();
+        return failure();
       for (ElementOp element : inventory.elements)
         element.erase();
       addElements(*shader.getBody(), *elements, shader.getLoc());
     }
+    return success();
   }
 };
 

@@ -2,8 +2,8 @@
 
 #include "tepui/transforms/nir/Passes.h"
 #include "tepui/transforms/nir/Lowerings.h"
-#include "tepui/transforms/nir/PatternPass.h"
 #include "tepui/transforms/nir/Patterns.h"
+#include "tepui/transforms/nir/ShaderPass.h"
 
 using namespace mlir;
 
@@ -47,82 +47,81 @@ static EnumSet<Enum> orDefault(ArrayRef<Enum> cases, EnumSet<Enum> fallback) {
 
 namespace {
 
-struct AssignLocationsPass : impl::AssignLocationsBase<AssignLocationsPass> {
-  using Base::Base;
-  void runOnOperation() override {
+struct AssignLocationsPass : ShaderPass<impl::AssignLocationsBase<AssignLocationsPass>> {
+  using ShaderPass::ShaderPass;
+  LogicalResult transform() override {
     Modes plain = {Mode::Input, Mode::Output, Mode::Uniform};
     assignLocations(getOperation(), orDefault<Mode>(*modes, plain), unit);
+    return success();
   }
 };
 
-struct LowerIoPass : PatternPass<impl::LowerIoBase<LowerIoPass>> {
-  using PatternPass::PatternPass;
+struct LowerIoPass : LoweringPass<impl::LowerIoBase<LowerIoPass>> {
+  using LoweringPass::LoweringPass;
   void populate(RewritePatternSet &patterns) override {
     populateLowerIoPatterns(
         patterns, {orDefault<Mode>(*modes, IoLowering().modes), unit, perSample, split64});
   }
 };
 
-struct LowerExplicitIoPass : PatternPass<impl::LowerExplicitIoBase<LowerExplicitIoPass>> {
-  using PatternPass::PatternPass;
+struct LowerExplicitIoPass : LoweringPass<impl::LowerExplicitIoBase<LowerExplicitIoPass>> {
+  using LoweringPass::LoweringPass;
   void populate(RewritePatternSet &patterns) override {
     Modes resources = {Mode::Ubo, Mode::Ssbo, Mode::PushConstant, Mode::Handle};
     populateLowerExplicitIoPatterns(patterns, orDefault<Mode>(*modes, resources), format);
   }
 };
 
-struct LowerExplicitTypesPass : impl::LowerExplicitTypesBase<LowerExplicitTypesPass> {
-  using Base::Base;
-  void runOnOperation() override {
+struct LowerExplicitTypesPass : ShaderPass<impl::LowerExplicitTypesBase<LowerExplicitTypesPass>> {
+  using ShaderPass::ShaderPass;
+  LogicalResult transform() override {
     Modes memories = {Mode::Shared, Mode::Scratch, Mode::Constant, Mode::KernelInput};
-    if (failed(lowerExplicitTypes(getOperation(), orDefault<Mode>(*modes, memories),
-                                  openCl ? Packing::OpenCl : Packing::Natural)))
-      signalPassFailure();
+    return lowerExplicitTypes(getOperation(), orDefault<Mode>(*modes, memories),
+                              openCl ? Packing::OpenCl : Packing::Natural);
   }
 };
 
-struct SpecializePass : impl::SpecializeBase<SpecializePass> {
-  void runOnOperation() override {
-    if (failed(specialize(getOperation())))
-      signalPassFailure();
+struct SpecializePass : ShaderPass<impl::SpecializeBase<SpecializePass>, Form::Any> {
+  LogicalResult transform() override { return specialize(getOperation()); }
+};
+
+struct InlinePass : ShaderPass<impl::InlineBase<InlinePass>, Form::Any> {
+  LogicalResult transform() override { return inlineCalls(getOperation()); }
+};
+
+struct VarsToSsaPass : ShaderPass<impl::VarsToSsaBase<VarsToSsaPass>> {
+  LogicalResult transform() override {
+    varsToSsa(getOperation());
+    return success();
   }
 };
 
-struct InlinePass : impl::InlineBase<InlinePass> {
-  void runOnOperation() override {
-    if (failed(inlineCalls(getOperation())))
-      signalPassFailure();
-  }
-};
-
-struct VarsToSsaPass : impl::VarsToSsaBase<VarsToSsaPass> {
-  void runOnOperation() override { varsToSsa(getOperation()); }
-};
-
-struct OptimizePass : PatternPass<impl::OptimizeBase<OptimizePass>> {
+struct OptimizePass : LoweringPass<impl::OptimizeBase<OptimizePass>> {
   void populate(RewritePatternSet &patterns) override { populateOptimizePatterns(patterns); }
 };
 
-struct LowerIoToTemporariesPass : impl::LowerIoToTemporariesBase<LowerIoToTemporariesPass> {
-  using Base::Base;
-  void runOnOperation() override {
+struct LowerIoToTemporariesPass
+    : ShaderPass<impl::LowerIoToTemporariesBase<LowerIoToTemporariesPass>> {
+  using ShaderPass::ShaderPass;
+  LogicalResult transform() override {
     lowerIoToTemporaries(getOperation(), allOutputs, Modes::of(indirect));
+    return success();
   }
 };
 
-struct LowerInitializersPass : PatternPass<impl::LowerInitializersBase<LowerInitializersPass>> {
-  using PatternPass::PatternPass;
+struct LowerInitializersPass : LoweringPass<impl::LowerInitializersBase<LowerInitializersPass>> {
+  using LoweringPass::LoweringPass;
   void populate(RewritePatternSet &patterns) override {
     populateLowerInitializersPatterns(patterns, orDefault<Mode>(*modes, Modes::all()), keepTables);
   }
 };
 
-struct LowerMemcpyPass : PatternPass<impl::LowerMemcpyBase<LowerMemcpyPass>> {
+struct LowerMemcpyPass : LoweringPass<impl::LowerMemcpyBase<LowerMemcpyPass>> {
   void populate(RewritePatternSet &patterns) override { populateLowerMemcpyPatterns(patterns); }
 };
 
-struct LowerSystemValuesPass : PatternPass<impl::LowerSystemValuesBase<LowerSystemValuesPass>> {
-  using PatternPass::PatternPass;
+struct LowerSystemValuesPass : LoweringPass<impl::LowerSystemValuesBase<LowerSystemValuesPass>> {
+  using LoweringPass::LoweringPass;
   void populate(RewritePatternSet &patterns) override {
     using Values = EnumSet<SystemValue>;
     populateLowerSystemValuesPatterns(patterns, orDefault<SystemValue>(*derived, Values::all()),
@@ -130,102 +129,107 @@ struct LowerSystemValuesPass : PatternPass<impl::LowerSystemValuesBase<LowerSyst
   }
 };
 
-struct ReassociateMatricesPass : impl::ReassociateMatricesBase<ReassociateMatricesPass> {
-  void runOnOperation() override { reassociateMatrices(getOperation()); }
+struct ReassociateMatricesPass
+    : ShaderPass<impl::ReassociateMatricesBase<ReassociateMatricesPass>> {
+  LogicalResult transform() override {
+    reassociateMatrices(getOperation());
+    return success();
+  }
 };
 
-struct ScalarizePass : PatternPass<impl::ScalarizeBase<ScalarizePass>> {
-  using PatternPass::PatternPass;
+struct ScalarizePass : LoweringPass<impl::ScalarizeBase<ScalarizePass>> {
+  using LoweringPass::LoweringPass;
   void populate(RewritePatternSet &patterns) override {
     populateScalarizePatterns(patterns, *keep);
   }
 };
 
-struct LowerAluPass : PatternPass<impl::LowerAluBase<LowerAluPass>> {
-  using PatternPass::PatternPass;
+struct LowerAluPass : LoweringPass<impl::LowerAluBase<LowerAluPass>> {
+  using LoweringPass::LoweringPass;
   void populate(RewritePatternSet &patterns) override {
     populateLowerAluPatterns(patterns, ops.empty() ? getLowerableAlu() : ArrayRef<Alu>(*ops));
   }
 };
 
-struct LowerTexPass : PatternPass<impl::LowerTexBase<LowerTexPass>> {
-  using PatternPass::PatternPass;
+struct LowerTexPass : LoweringPass<impl::LowerTexBase<LowerTexPass>> {
+  using LoweringPass::LoweringPass;
   void populate(RewritePatternSet &patterns) override {
     populateLowerTexPatterns(patterns,
                              {projectors, fetchOffsets, gatherOffsets, implicitLod, rectangles});
   }
 };
 
-struct LowerIdivPass : PatternPass<impl::LowerIdivBase<LowerIdivPass>> {
-  using PatternPass::PatternPass;
+struct LowerIdivPass : LoweringPass<impl::LowerIdivBase<LowerIdivPass>> {
+  using LoweringPass::LoweringPass;
   void populate(RewritePatternSet &patterns) override {
     populateLowerIdivPatterns(patterns, constantsOnly);
   }
 };
 
-struct LowerBitSizePass : PatternPass<impl::LowerBitSizeBase<LowerBitSizePass>> {
-  using PatternPass::PatternPass;
+struct LowerBitSizePass : LoweringPass<impl::LowerBitSizeBase<LowerBitSizePass>> {
+  using LoweringPass::LoweringPass;
   void populate(RewritePatternSet &patterns) override {
     populateLowerBitSizePatterns(patterns, also16);
   }
 };
 
-struct LowerInt64Pass : PatternPass<impl::LowerInt64Base<LowerInt64Pass>> {
+struct LowerInt64Pass : LoweringPass<impl::LowerInt64Base<LowerInt64Pass>> {
   void populate(RewritePatternSet &patterns) override { populateLowerInt64Patterns(patterns); }
 };
 
-struct LowerFp64Pass : PatternPass<impl::LowerFp64Base<LowerFp64Pass>> {
-  using PatternPass::PatternPass;
+struct LowerFp64Pass : LoweringPass<impl::LowerFp64Base<LowerFp64Pass>> {
+  using LoweringPass::LoweringPass;
   void populate(RewritePatternSet &patterns) override { populateLowerFp64Patterns(patterns, *ops); }
 };
 
 struct LowerIndirectDerefsPass
-    : PatternPass<impl::LowerIndirectDerefsBase<LowerIndirectDerefsPass>> {
-  using PatternPass::PatternPass;
+    : LoweringPass<impl::LowerIndirectDerefsBase<LowerIndirectDerefsPass>> {
+  using LoweringPass::LoweringPass;
   void populate(RewritePatternSet &patterns) override {
     populateLowerIndirectDerefsPatterns(patterns, orDefault<Mode>(*modes, kLocalModes), maxLength);
   }
 };
 
-struct SplitUnalignedPass : PatternPass<impl::SplitUnalignedBase<SplitUnalignedPass>> {
-  using PatternPass::PatternPass;
+struct SplitUnalignedPass : LoweringPass<impl::SplitUnalignedBase<SplitUnalignedPass>> {
+  using LoweringPass::LoweringPass;
   void populate(RewritePatternSet &patterns) override {
     populateSplitUnalignedPatterns(patterns, enough);
   }
 };
 
-struct LowerVarsToScratchPass : impl::LowerVarsToScratchBase<LowerVarsToScratchPass> {
-  using Base::Base;
-  void runOnOperation() override { lowerVarsToScratch(getOperation(), threshold); }
-};
-
-struct LinkVaryingsPass : impl::LinkVaryingsBase<LinkVaryingsPass> {
-  using Base::Base;
-  void runOnOperation() override {
-    if (failed(linkVaryings(getOperation(), keepLocations)))
-      signalPassFailure();
+struct LowerVarsToScratchPass : ShaderPass<impl::LowerVarsToScratchBase<LowerVarsToScratchPass>> {
+  using ShaderPass::ShaderPass;
+  LogicalResult transform() override {
+    lowerVarsToScratch(getOperation(), threshold);
+    return success();
   }
 };
 
-struct UnrollLoopsPass : impl::UnrollLoopsBase<UnrollLoopsPass> {
-  using Base::Base;
-  void runOnOperation() override {
+struct LinkVaryingsPass : ShaderPass<impl::LinkVaryingsBase<LinkVaryingsPass>> {
+  using ShaderPass::ShaderPass;
+  LogicalResult transform() override { return linkVaryings(getOperation(), keepLocations); }
+};
+
+struct UnrollLoopsPass : ShaderPass<impl::UnrollLoopsBase<UnrollLoopsPass>> {
+  using ShaderPass::ShaderPass;
+  LogicalResult transform() override {
     if (unrollLoops(getOperation(),
                     {maxTrips, budget, indirectBudget, orDefault<Mode>(*modes, kLocalModes)}))
       eraseDeadCode(getOperation());
+    return success();
   }
 };
 
-struct LowerReturnsPass : impl::LowerReturnsBase<LowerReturnsPass> {
-  using Base::Base;
-  void runOnOperation() override { lowerReturns(getOperation(), keepLevels); }
+struct LowerReturnsPass : ShaderPass<impl::LowerReturnsBase<LowerReturnsPass>> {
+  using ShaderPass::ShaderPass;
+  LogicalResult transform() override {
+    lowerReturns(getOperation(), keepLevels);
+    return success();
+  }
 };
 
-struct StructurizePass : impl::StructurizeBase<StructurizePass> {
-  void runOnOperation() override {
-    if (failed(structurize(getOperation())))
-      signalPassFailure();
-  }
+struct StructurizePass : ShaderPass<impl::StructurizeBase<StructurizePass>, Form::Any> {
+  LogicalResult transform() override { return structurize(getOperation()); }
 };
 
 } // namespace

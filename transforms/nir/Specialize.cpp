@@ -43,6 +43,9 @@ static FailureOr<int32_t> getPositive(Operation *op, Value value, StringRef what
 }
 
 static LogicalResult resolveSizes(ShaderOp shader) {
+  for (FuncOp function : shader.getOps<FuncOp>())
+    if (!function.getRegion().hasOneBlock())
+      return emitError(function.getLoc(), "nir-specialize needs nir-structurize first");
   Driver(shader, PatternTable(RewritePatternSet(shader.getContext()))).run();
   DenseMap<uint64_t, uint32_t> lengths;
   for (Operation &op : llvm::make_early_inc_range(*shader.getBody())) {

@@ -51,10 +51,12 @@ class Allocator {
 public:
   explicit Allocator(ShaderOp shader) : shader(shader), liveness(shader), ties(liveness.size()) {}
 
-  /// Fails if there are too few registers.
+  /// Fails if there are too few registers, or a value has no channel.
   LogicalResult run() {
     addTies();
     std::vector<Tenant> tenants = collectTenants();
+    if (!hasChannels)
+      return failure();
     ShaderInfo &info = shader.getProperties().info;
     for (unsigned rank : {Tenant::Input, Tenant::Vector, Tenant::Scalar, Tenant::Local})
       for (Tenant &tenant : tenants)
@@ -114,6 +116,7 @@ private:
         continue;
       Tenant &tenant = tenants[ties[id]];
       uint8_t channel = getPlace(value).channel;
+      hasChannels &= channel != kOpen;
       for (Segment segment : liveness.getRange(id))
         tenant.pieces.push_back({segment, id, channel});
       Tenant::Rank rank = Tenant::Scalar;
@@ -157,6 +160,8 @@ private:
   ShaderOp shader;
   Liveness liveness;
   llvm::IntEqClasses ties;
+  /// A schedule that was written by hand may lack some, and is then made anew.
+  bool hasChannels = true;
   SmallVector<Register, 8> registers;
   /// By channel.
   std::array<uint8_t, 4> lastFree = {};

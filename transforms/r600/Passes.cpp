@@ -1,7 +1,7 @@
 // Makes a pass of each lowering and step.
 
 #include "tepui/transforms/r600/Passes.h"
-#include "tepui/transforms/nir/PatternPass.h"
+#include "tepui/transforms/nir/ShaderPass.h"
 #include "tepui/transforms/r600/Patterns.h"
 #include "tepui/transforms/r600/Steps.h"
 
@@ -27,7 +27,7 @@ namespace tepui::r600 {
 namespace {
 
 template <typename Base, void (*Populate)(RewritePatternSet &)>
-struct Lowering : nir::PatternPass<Base> {
+struct Lowering : nir::LoweringPass<Base> {
   void populate(RewritePatternSet &patterns) override { Populate(patterns); }
 };
 
@@ -42,17 +42,17 @@ struct LowerUbo : Lowering<impl::LowerUboBase<LowerUbo>, populateLowerUboPattern
 struct LowerLds : Lowering<impl::LowerLdsBase<LowerLds>, populateLowerLdsPatterns> {};
 
 struct LowerStorage : Lowering<impl::LowerStorageBase<LowerStorage>, populateLowerStoragePatterns> {
-  void runOnOperation() override {
+  LogicalResult transform() override {
     findReadOnlyImages(getOperation());
-    Lowering::runOnOperation();
+    return Lowering::transform();
   }
 };
 
 struct LowerScratch : Lowering<impl::LowerScratchBase<LowerScratch>, populateLowerScratchPatterns> {
-  void runOnOperation() override {
+  LogicalResult transform() override {
     if (failed(placeArrays(getOperation())))
-      return signalPassFailure();
-    Lowering::runOnOperation();
+      return failure();
+    return Lowering::transform();
   }
 };
 

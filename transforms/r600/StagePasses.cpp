@@ -1,7 +1,7 @@
 // Makes a pass of each lowering that depends on the stage.
 
 #include "tepui/transforms/nir/Lowerings.h"
-#include "tepui/transforms/nir/PatternPass.h"
+#include "tepui/transforms/nir/ShaderPass.h"
 #include "tepui/transforms/r600/Passes.h"
 #include "tepui/transforms/r600/Stages.h"
 
@@ -25,13 +25,11 @@ namespace {
 
 /// Gives a lowering the options of its shader.
 template <typename Base>
-struct StagePass : Base {
+struct StagePass : nir::ShaderPass<Base, nir::Form::Inlined> {
   virtual LogicalResult lower(nir::ShaderOp shader, const Options &options) = 0;
-
-  void runOnOperation() override {
+  LogicalResult transform() override {
     FailureOr<Options> options = getOptions(this->getOperation());
-    if (failed(options) || failed(lower(this->getOperation(), *options)))
-      this->signalPassFailure();
+    return failed(options) ? failure() : lower(this->getOperation(), *options);
   }
 };
 
@@ -72,35 +70,37 @@ struct LowerTess : StagePass<impl::LowerTessBase<LowerTess>> {
   }
 };
 
-struct VectorizeIo : nir::PatternPass<impl::VectorizeIoBase<VectorizeIo>> {
+struct VectorizeIo : nir::LoweringPass<impl::VectorizeIoBase<VectorizeIo>> {
   void populate(RewritePatternSet &patterns) override {
     nir::populateLowerIoPatterns(patterns);
     populateVectorizeIoPatterns(patterns);
   }
-  void runOnOperation() override {
+  LogicalResult transform() override {
     vectorizeIo(getOperation(), /*isPlain=*/false);
-    PatternPass::runOnOperation();
+    return LoweringPass::transform();
   }
 };
 
-struct ForwardInputs : impl::ForwardInputsBase<ForwardInputs> {
-  void runOnOperation() override { forwardInputs(getOperation()); }
+struct ForwardInputs : nir::ShaderPass<impl::ForwardInputsBase<ForwardInputs>> {
+  LogicalResult transform() override {
+    forwardInputs(getOperation());
+    return success();
+  }
 };
 
-struct LowerImageFeatures : nir::PatternPass<impl::LowerImageFeaturesBase<LowerImageFeatures>> {
+struct LowerImageFeatures : nir::LoweringPass<impl::LowerImageFeaturesBase<LowerImageFeatures>> {
   void populate(RewritePatternSet &patterns) override {
     populateLowerImageFeaturesPatterns(patterns);
   }
-  void runOnOperation() override {
+  LogicalResult transform() override {
     sizeDescriptorArrays(getOperation());
-    PatternPass::runOnOperation();
+    return LoweringPass::transform();
   }
 };
 
-struct Link : impl::LinkBase<Link> {
-  void runOnOperation() override {
-    if (failed(linkStages(llvm::to_vector(getOperation().getOps<nir::ShaderOp>()))))
-      signalPassFailure();
+struct Link : nir::ShaderPass<impl::LinkBase<Link>> {
+  LogicalResult transform() override {
+    return linkStages(llvm::to_vector(getOperation().getOps<nir::ShaderOp>()));
   }
 };
 
