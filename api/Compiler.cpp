@@ -89,6 +89,7 @@ Compilation Compiler::compile(Imported &imported, const CompileOptions &options)
   if (isNew)
     units->second =
         current.read(state.object ? Source{state.source.name, *state.object} : state.source);
+  current.hasReadMlir = state.source.format == Source::Format::Mlir;
   bool isRead = current.result.succeeded;
   const Units &known = units->second;
   Compilation result = current.attempt(isRead && isSpirv(state.source), [&] {

@@ -60,7 +60,9 @@ public:
       for (nir::ShaderOp shader : module.getOps<nir::ShaderOp>())
         if (failed(bindResources(shader, options)))
           return;
-    if (failed(getPipeline(context, link).run(module)))
+    PassManager &pipeline = getPipeline(context, link);
+    pipeline.enableVerifier(options.check);
+    if (failed(pipeline.run(module)))
       return;
     for (auto [i, shader] : llvm::enumerate(module.getOps<dxil::ShaderOp>())) {
       CompiledShader &compiled = *shaders[i];
@@ -78,7 +80,6 @@ private:
     std::optional<PassManager> &pipeline = pipelines[link];
     if (!pipeline) {
       pipeline.emplace(context, ModuleOp::getOperationName());
-      pipeline->enableVerifier(false);
       dxil::buildNirToDxilPipeline(*pipeline, link);
     }
     return *pipeline;

@@ -23,9 +23,10 @@ public:
                                  r600::toAttribute(module.getContext(), options.r600));
     std::optional<PassManager> &pipeline = pipelines[link];
     if (!pipeline) {
-      pipeline.emplace(module->getName()).enableVerifier(false);
+      pipeline.emplace(module->getName());
       r600::buildNirToR600Pipeline(*pipeline, /*optimize=*/true, link);
     }
+    pipeline->enableVerifier(options.check);
     if (failed(pipeline->run(module)))
       return;
     auto objects = llvm::make_filter_range(module.getOps<r600::ShaderOp>(), r600::hasOwnObject);

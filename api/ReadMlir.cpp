@@ -2,40 +2,16 @@
 
 #include "tepui/api/Session.h"
 #include "tepui/api/Upstream.h"
+#include "tepui/api/mlir/Parse.h"
 #include "tepui/conversions/gpu_to_nir/Passes.h"
 #include "tepui/conversions/spirv_to_nir/Passes.h"
 #include "tepui/dialects/nir/Ops.h"
 #include "tepui/dialects/r600/Ops.h"
 #include "tepui/targets/spirv/Import.h"
 
-#include "mlir/Bytecode/BytecodeReader.h"
-#include "mlir/Parser/Parser.h"
-#include "llvm/Support/SourceMgr.h"
-
 using namespace mlir;
 
 namespace tepui {
-
-/// MLIR's parser recurses on brackets without a bound. The most that nir allows is a type of the
-/// greatest depth in a construct of the greatest depth.
-static bool nestsTooDeeply(StringRef text) {
-  unsigned depth = 0;
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (text.substr(i).starts_with("//")) {
-      i = std::min(text.find_first_of("\r\n", i), text.size());
-    } else if (text[i] == '"') {
-      for (++i; i < text.size() && text[i] != '"'; ++i)
-        i += text[i] == '\\';
-    } else if (text.substr(i).starts_with("->")) {
-      ++i;
-    } else if (StringRef("([{<").contains(text[i]) && ++depth > 3 * nir::kMaxNesting) {
-      return true;
-    } else if (StringRef(")]}>").contains(text[i]) && depth) {
-      --depth;
-    }
-  }
-  return false;
-}
 
 static OwningOpRef<ModuleOp> parse(Session &session, const Source &source) {
   if (!session.context.getDialectRegistry().getDialectAllocator("gpu")) {
@@ -43,15 +19,7 @@ static OwningOpRef<ModuleOp> parse(Session &session, const Source &source) {
     registerInputDialects(registry);
     session.context.appendDialectRegistry(registry);
   }
-  StringRef bytes = source.bytes;
-  bytes.consume_front("\xef\xbb\xbf");
-  if (!isBytecode(llvm::MemoryBufferRef(bytes, "")) && nestsTooDeeply(bytes)) {
-    session.emitError() << "brackets nest too deeply";
-    return nullptr;
-  }
-  llvm::SourceMgr sources;
-  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(bytes, source.name), {});
-  return parseSourceFile<ModuleOp>(sources, &session.context);
+  return parseMlir(source.bytes, source.name, &session.context);
 }
 
 /// Turns the targets of a `gpu.module` into the attributes that steer the pipelines.
@@ -69,6 +37,7 @@ static void takeTargets(Operation *gpuModule, ModuleOp module) {
 
 Units readMlir(Session &session, const Source &source, const CompileOptions &options) {
   Units units;
+  session.hasReadMlir = true;
   OwningOpRef<ModuleOp> whole = parse(session, source);
   if (!whole)
     return units;

@@ -139,7 +139,10 @@ void Session::lower(ModuleOp module, ArrayRef<CompiledShader *> shaders, bool li
   setSpecialization(module, *options);
   if (failed(lowerKernels(module, shaders)))
     return;
-  backend->lower(module, *options, shaders, link);
+  std::optional<CompileOptions> checked;
+  if (hasReadMlir)
+    checked.emplace(*options).check = true;
+  backend->lower(module, checked ? *checked : *options, shaders, link);
   nir::eraseNestedOps(*module);
 }
 
@@ -168,6 +171,7 @@ std::vector<opencl::Metadata> Session::describe(StringRef bytes) {
 }
 
 Compilation Session::finish() {
+  hasReadMlir = false;
   result.succeeded &=
       llvm::none_of(result.shaders, [](auto &shader) { return shader.code.empty(); });
   return std::exchange(result, {});

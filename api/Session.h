@@ -83,6 +83,8 @@ public:
   mlir::MLIRContext context;
   size_t bytesRead = 0;
   Compilation result;
+  /// MLIR may hold what no reader makes, so its compile always has the option `check`.
+  bool hasReadMlir = false;
   /// Null in a compiler without OpenCL.
   std::unique_ptr<spirv::Builtins> builtins;
 

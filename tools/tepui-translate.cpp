@@ -1,6 +1,7 @@
 // Translates between Tepui's dialects and the formats at either end.
 
 #include "tepui/api/Registration.h"
+#include "tepui/api/mlir/Parse.h"
 #include "tepui/targets/dxil/Export.h"
 #include "tepui/targets/opencl/Frontend.h"
 #include "tepui/targets/r600/Encoding.h"
@@ -26,21 +27,32 @@ using namespace tepui;
 
 /// Writes the one shader of a module through `write(shader, bytes)`.
 template <typename Shader, typename Write>
-static LogicalResult exportOne(ModuleOp module, StringRef file, raw_ostream &output, Write write) {
-  auto shaders = llvm::to_vector(module.getOps<Shader>());
-  if constexpr (std::is_same_v<Shader, r600::ShaderOp>)
-    llvm::erase_if(shaders, std::not_fn(r600::hasOwnObject));
-  StringRef name = Shader::getOperationName();
-  if (!llvm::hasSingleElement(shaders))
-    return emitError(module.getLoc(), file)
-           << " holds one " << name << ", but the module has " << llvm::range_size(shaders)
-           << "; import one with --entry, and lower it with --nir-to-" << name.split('.').first
-           << "-pipeline";
-  SmallVector<char, 0> bytes;
-  if (failed(write(*shaders.begin(), bytes)))
-    return failure();
-  output << bytes;
-  return success();
+static TranslateFunction exportOne(StringRef file, Write write) {
+  return [=](const std::shared_ptr<llvm::SourceMgr> &sources, raw_ostream &output,
+             MLIRContext *context) -> LogicalResult {
+    DialectRegistry registry;
+    registerDialects(registry);
+    context->appendDialectRegistry(registry);
+    const llvm::MemoryBuffer *input = sources->getMemoryBuffer(sources->getMainFileID());
+    OwningOpRef<ModuleOp> module =
+        parseMlir(input->getBuffer(), input->getBufferIdentifier(), context);
+    if (!module)
+      return failure();
+    auto shaders = llvm::to_vector(module->getOps<Shader>());
+    if constexpr (std::is_same_v<Shader, r600::ShaderOp>)
+      llvm::erase_if(shaders, std::not_fn(r600::hasOwnObject));
+    StringRef name = Shader::getOperationName();
+    if (!llvm::hasSingleElement(shaders))
+      return emitError(module->getLoc(), file)
+             << " holds one " << name << ", but the module has " << llvm::range_size(shaders)
+             << "; import one with --entry, and lower it with --nir-to-" << name.split('.').first
+             << "-pipeline";
+    SmallVector<char, 0> bytes;
+    if (failed(write(*shaders.begin(), bytes)))
+      return failure();
+    output << bytes;
+    return success();
+  };
 }
 
 /// Decodes an object or bare words, and prints the listing or the words that the encoder gives.
@@ -186,23 +198,17 @@ int main(int argc, char **argv) {
         return success(bytes.has_value());
       });
 
-  TranslateFromMLIRRegistration exportDxil(
+  TranslateRegistration exportDxil(
       "export-dxil", "Write the module's one dxil.shader as a signed container",
-      [](ModuleOp module, raw_ostream &output) {
-        return exportOne<dxil::ShaderOp>(
-            module, "a container", output,
-            [](auto shader, auto &bytes) { return dxil::exportContainer(shader, bytes); });
-      },
-      registerDialects);
+      exportOne<dxil::ShaderOp>("a container", [](auto shader, auto &bytes) {
+        return dxil::exportContainer(shader, bytes);
+      }));
 
-  TranslateFromMLIRRegistration exportR600(
+  TranslateRegistration exportR600(
       "export-r600", "Check the module's one r600.shader, and write it as an object",
-      [](ModuleOp module, raw_ostream &output) {
-        return exportOne<r600::ShaderOp>(module, "an object", output, [](auto shader, auto &bytes) {
-          return r600::exportObject(shader, bytes, /*checks=*/true);
-        });
-      },
-      registerDialects);
+      exportOne<r600::ShaderOp>("an object", [](auto shader, auto &bytes) {
+        return r600::exportObject(shader, bytes, /*checks=*/true);
+      }));
 
   llvm::cl::opt<std::string> chip("chip", llvm::cl::init("cypress"),
                                   llvm::cl::desc("The chip of R600 code that is not in an object"));

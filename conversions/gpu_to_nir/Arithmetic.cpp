@@ -401,8 +401,9 @@ bool convertArithmetic(Converter &c, Operation *op) {
     return true;
   }
   if (llvm::is_contained({"affine.apply", "affine.min", "affine.max"}, name)) {
-    c.set(op->getResult(0), convertAffine(c, op, name == "affine.min" ? Alu::IMin : Alu::IMax));
-    return true;
+    Value chosen = convertAffine(c, op, name == "affine.min" ? Alu::IMin : Alu::IMax);
+    c.set(op->getResult(0), chosen);
+    return bool(chosen);
   }
   const Formula *formula = findFormula(name);
   if (!formula || llvm::any_of(op->getResultTypes(), llvm::IsaPred<MemRefType>))

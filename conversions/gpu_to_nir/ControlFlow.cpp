@@ -178,7 +178,7 @@ static void convertWhile(Converter &c, scf::WhileOp op) {
 static void convertCall(Converter &c, CallOpInterface call) {
   auto name = dyn_cast<SymbolRefAttr>(call.getCallableForCallee());
   auto callee = name ? c.symbols.lookup<FunctionOpInterface>(name.getRootReference()) : nullptr;
-  if (!callee || callee.isExternal())
+  if (!callee || callee.isExternal() || callee->getName().getStringRef() != "func.func")
     return void(c.fail() << "a kernel can call only functions whose body is in its module");
   if (callee.getFunctionBody().getNumArguments() != call.getArgOperands().size())
     return void(c.fail() << "only a kernel can have attributions");

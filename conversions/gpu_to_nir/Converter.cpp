@@ -10,12 +10,13 @@ using namespace mlir;
 namespace tepui::gpu_to_nir {
 
 static constexpr int64_t kMaxVectorElements = 4096;
-/// Calls are inlined, so a small module can ask for any amount.
+/// Calls are inlined and vectors taken apart, so a small module can ask for any amount.
 static constexpr size_t kMaxOps = 1 << 20;
 
 Converter::Converter(nir::ShaderOp shader, Operation *gpuModule)
     : rewriter(shader.getContext()), pool(shader.getBody()), b(rewriter, shader.getLoc(), &pool),
       shader(shader), symbols(gpuModule) {
+  rewriter.setListener(this);
   rewriter.setInsertionPointToEnd(shader.getBody());
   // Constants go before this one, and variables after it.
   lastVariable = b.i32(0).getDefiningOp();
@@ -28,6 +29,12 @@ InFlightDiagnostic Converter::fail(Location loc) {
   return error;
 }
 
+bool Converter::spend(uint64_t amount) {
+  if ((work += amount) > kMaxOps)
+    fail() << "the kernel has over " << kMaxOps << " ops and scalars once its calls are inlined";
+  return !failed;
+}
+
 Type Converter::getScalarType(Type type) {
   Type scalar = getElementTypeOrSelf(getElementTypeOrSelf(type));
   return scalar.isIndex() ? b.getInt(32) : scalar;
@@ -37,15 +44,14 @@ bool Converter::checkType(Type type) {
   auto memref = dyn_cast<MemRefType>(type);
   Type element = memref ? memref.getElementType() : type;
   auto vector = dyn_cast<VectorType>(element);
-  auto isLong = [](int64_t size) { return size > kMaxVectorElements; };
   if (!nir::isScalar(getScalarType(type)) ||
       (vector ? vector.isScalable() : isa<ShapedType>(element)))
     fail() << "the type " << type << " is not supported";
   else if (memref && !memref.isStrided())
     fail() << "the layout of " << type << " is not strided";
-  else if (llvm::any_of(getShape(element), isLong) || isLong(countElements(element)))
+  else if (countElements(element) > kMaxVectorElements)
     fail() << type << " has over " << kMaxVectorElements << " elements";
-  return !failed;
+  return spend(memref ? memref.getRank() : countElements(type) - 1 + getShape(type).size());
 }
 
 SmallVector<Type> Converter::flatten(TypeRange types) {
@@ -119,12 +125,23 @@ void Converter::convert(Operation *op) {
   if (!llvm::all_of(op->getResultTypes(), [&](Type type) { return checkType(type); }))
     return;
   // Ops are known by name, and one of a dialect that is not loaded has not been verified.
-  if (++work > kMaxOps)
-    fail() << "the kernel has over " << kMaxOps << " ops once its calls are inlined";
-  else if (!op->isRegistered() ||
-           (!convertArithmetic(*this, op) && !convertMemory(*this, op) &&
-            !convertControlFlow(*this, op) && !convertGpu(*this, op) && !convertVector(*this, op)))
+  if (!op->isRegistered() ||
+      (!convertArithmetic(*this, op) && !convertMemory(*this, op) &&
+       !convertControlFlow(*this, op) && !convertGpu(*this, op) && !convertVector(*this, op)))
     fail() << "'" << op->getName() << "' is not supported in a kernel; lower it first";
+  // Upstream's verifiers let some results through that do not follow from the operands.
+  for (Value result : op->getResults())
+    if (!failed &&
+        !llvm::equal(ValueRange(values[result].scalars).getTypes(), flatten(result.getType())))
+      fail(op->getLoc()) << "'" << op->getName() << "' cannot give " << result.getType()
+                         << " in a kernel";
+  spend(1);
+}
+
+/// A dialect's verifier knows only its own terminators.
+static bool isKnownTerminator(Operation *op) {
+  StringRef dialect = op->getName().getDialectNamespace();
+  return op->getDialect() == op->getParentOp()->getDialect() || dialect == "cf" || dialect == "ub";
 }
 
 Values Converter::inlineRegion(Region &region, ArrayRef<Converted> arguments) {
@@ -132,6 +149,9 @@ Values Converter::inlineRegion(Region &region, ArrayRef<Converted> arguments) {
     fail() << "a kernel cannot use recursion";
   else if (open.size() + 2 >= nir::kMaxNesting)
     fail() << "calls and regions nest over " << nir::kMaxNesting << " deep";
+  for (Block &block : region)
+    if (!isKnownTerminator(&block.back()))
+      fail(block.back().getLoc()) << "'" << block.back().getName() << "' cannot end this region";
   if (failed)
     return {};
   open.push_back(&region);

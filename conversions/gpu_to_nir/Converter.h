@@ -24,7 +24,7 @@ struct View {
   Scalars sizes, strides;
 };
 
-class Converter {
+class Converter : mlir::RewriterBase::Listener {
 public:
   Converter(nir::ShaderOp shader, mlir::Operation *gpuModule);
 
@@ -32,6 +32,8 @@ public:
   mlir::InFlightDiagnostic fail(mlir::Location loc);
   mlir::InFlightDiagnostic fail() { return fail(b.loc); }
   bool hasFailed() const { return failed; }
+  /// Counts ops or scalars, and fails past the limit.
+  bool spend(uint64_t amount);
 
   /// Fails unless nir has the type's scalars.
   bool checkType(mlir::Type type);
@@ -70,6 +72,7 @@ public:
 
 private:
   void convert(mlir::Operation *op);
+  void notifyOperationInserted(mlir::Operation *, mlir::OpBuilder::InsertPoint) override { ++work; }
 
   llvm::DenseMap<mlir::Value, Converted> values;
   /// The regions that are being converted, outermost first.
@@ -115,7 +118,12 @@ inline llvm::ArrayRef<int64_t> getShape(mlir::Type type) {
   auto vector = llvm::dyn_cast<mlir::VectorType>(type);
   return vector ? vector.getShape() : llvm::ArrayRef<int64_t>();
 }
-inline int64_t countElements(mlir::Type type) { return llvm::product_of(getShape(type)); }
+inline int64_t countElements(mlir::Type type) {
+  uint32_t count = 1;
+  for (int64_t size : getShape(type))
+    count = llvm::SaturatingMultiply<uint32_t>(count, std::min<int64_t>(size, UINT32_MAX));
+  return count;
+}
 
 /// `nir.loop`, whose body `step` builds. It calls `leaveUnless` and gives the next values.
 mlir::ValueRange buildLoop(nir::Builder &b, mlir::TypeRange results, mlir::ValueRange inits,

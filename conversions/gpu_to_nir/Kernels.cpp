@@ -4,6 +4,7 @@
 #include "tepui/conversions/gpu_to_nir/Passes.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/IR/Verifier.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -244,6 +245,8 @@ LogicalResult importKernel(const Kernel &kernel, ModuleOp module) {
   if (!size || *llvm::min_element(size.asArrayRef()) < 1)
     return emitError(function.getLoc(), "the group size is part of a shader: give the kernel '")
            << function.getName() << "' a known_block_size, or launch it with a constant one";
+  if (*llvm::max_element(size.asArrayRef()) > UINT16_MAX)
+    return emitError(function.getLoc(), "a known_block_size is at most 65535 in each dimension");
   OpBuilder builder(module.getContext());
   OwningOpRef<nir::ShaderOp> shader =
       nir::ShaderOp::create(builder, function.getLoc(), kernel.entry, nir::Stage::Compute);
@@ -266,6 +269,8 @@ LogicalResult importKernel(const Kernel &kernel, ModuleOp module) {
   if (c.hasFailed())
     return failure();
   nir::ReturnOp::create(c.rewriter, function.getLoc(), ValueRange());
+  if (failed(verify(*shader)))
+    return failure();
   module.push_back(shader.release());
   return success();
 }

@@ -240,8 +240,13 @@ static View convertView(Converter &c, memref::GetGlobalOp op) {
   if (isShared ? !global.isUninitialized() : !contents || !op.getType().getLayout().isIdentity())
     c.fail() << "a global must be constant, or uninitialized workgroup memory";
   View view = allocate(c, op.getType(), isShared ? Mode::Shared : Mode::Private);
-  if (contents && !c.hasFailed())
-    view.memory.getDefiningOp<nir::VarOp>().setInit(ArrayRef<int64_t>(getBits(c, contents)));
+  auto variable = view.memory.getDefiningOp<nir::VarOp>();
+  if (contents && c.spend(nir::getNumElements(variable.getPointee()) / 4)) {
+    // A memref without elements still has one scalar.
+    SmallVector<int64_t> bits = getBits(c, contents);
+    bits.resize(nir::getNumElements(variable.getPointee()));
+    variable.setInit(ArrayRef(bits));
+  }
   c.sharedMemories[global.getAsOpaquePointer()] = view.memory;
   return view;
 }

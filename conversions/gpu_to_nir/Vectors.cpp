@@ -170,7 +170,12 @@ static Scalars buildMask(Converter &c, Operation *op, ArrayRef<OpFoldResult> siz
 //===-- Reductions --------------------------------------------------------------------------===//
 
 static Value combine(Converter &c, vector::CombiningKind kind, Value x, Value y) {
-  return x ? combine(c.b, stringifyEnum(kind), x, y) : y;
+  StringRef name = stringifyEnum(kind);
+  if (name != "add" && name != "mul" && name.ends_with("f") != nir::isFloat(y.getType())) {
+    c.fail() << "cannot combine " << y.getType() << " values by " << name;
+    return y;
+  }
+  return x ? combine(c.b, name, x, y) : y;
 }
 
 static Value accumulate(Converter &c, vector::CombiningKind kind, Value sum, Value x, Value y) {

@@ -15,6 +15,8 @@ namespace tepui::spirv_to_nir {
 #define GEN_PASS_DEF_CONVERTSPIRVTONIR
 #include "tepui/conversions/spirv_to_nir/Passes.h.inc"
 
+static constexpr uint64_t kMaxElements = 1 << 20;
+
 SmallVector<Operation *> findModules(Operation *root) {
   SmallVector<Operation *> modules;
   root->walk([&](upstream::ModuleOp module) { modules.push_back(module); });
@@ -28,6 +30,18 @@ OwningOpRef<ModuleOp> importModule(Operation *op) {
                             "one of each spirv.entry_point_abi");
     return nullptr;
   }
+  // The serializer writes out each element of a splat.
+  uint64_t elements = 0;
+  module->walk([&](upstream::ConstantOp constant) {
+    constant.getValue().walk([&](DenseElementsAttr dense) {
+      elements = llvm::SaturatingAdd<uint64_t>(elements, dense.getNumElements());
+    });
+  });
+  if (elements > kMaxElements) {
+    emitError(op->getLoc(), "the constants have more than ") << kMaxElements << " elements";
+    return nullptr;
+  }
+
   // The serializer needs a version, and this extension to write source lines.
   using upstream::Capability;
   upstream::VerCapExtAttr given = module->getVceTripleAttr();

@@ -15,4 +15,7 @@ void tepui::fuzz::require(bool holds, const llvm::Twine &problem) {
 
 /// LLVM's allocator poisons memory in its headers, and unpoisons it in libraries that have no ASan.
 // NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
-extern "C" const char *__asan_default_options() { return "allow_user_poisoning=0"; }
+extern "C" const char *__asan_default_options() {
+  // Microsoft's validator, which some fuzzers load, deletes objects by the wrong size.
+  return "allow_user_poisoning=0:new_delete_type_mismatch=0";
+}
