@@ -35,6 +35,7 @@ static void checkStreamWrite(const CfInstruction &cf, const Metadata &metadata, 
                          (metadata.feedsRasterizer() && any_of(metadata.streamOutputs, declares)),
                      "word " + Twine(word) + " of stream output is not declared");
   }
+  findings.require(metadata.feedsRasterizer(), "this stage has no stream output");
 }
 
 static void checkDataShare(const FetchInstruction &fetch, const Metadata &metadata,
