@@ -16,10 +16,12 @@ Units readSpirv(Session &session, const Source &source, const CompileOptions &op
     return units;
   for (const spirv::EntryPoint &found : spirv::findEntryPoints(*binary, options.entry, loc)) {
     OwningOpRef<ModuleOp> module = ModuleOp::create(loc);
-    if (failed(spirv::importEntryPoint(*binary, found, *module, session.builtins.get(),
+    if (!session.hasRoom(source.bytes.size()) ||
+        failed(spirv::importEntryPoint(*binary, found, *module, session.builtins.get(),
                                        session.isRepeating())))
       module = nullptr;
-    units.push_back({found.name.str(), spirv::getStageName(found.model), std::move(module)});
+    units.push_back({found.name.str(), spirv::getStageName(found.model), std::move(module),
+                     source.bytes.size()});
   }
   return units;
 }

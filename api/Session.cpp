@@ -6,6 +6,7 @@
 #include "tepui/targets/text/Text.h"
 #include "tepui/transforms/cl/Lowering.h"
 #include "tepui/transforms/nir/Lowerings.h"
+#include "tepui/transforms/nir/Size.h"
 #include "tepui/transforms/nir/Walk.h"
 
 using namespace mlir;
@@ -34,7 +35,7 @@ static void setSpecialization(ModuleOp module, const CompileOptions &options) {
 Session::Session(const Components &components)
     : context(MLIRContext::Threading::DISABLED), components(components),
       kernelLowering(std::make_unique<opencl::KernelLowering>()) {
-  context.loadDialect<nir::NirDialect>();
+  work = &context.getOrLoadDialect<nir::NirDialect>()->addInterface<nir::WorkMeter>().steps;
   context.printOpOnDiagnostic(false);
   context.getDiagEngine().registerHandler([this](Diagnostic &diagnostic) {
     std::string text = escapeText(diagnostic.str());
@@ -90,13 +91,26 @@ Compilation Session::attempt(bool readsSpirv, function_ref<Compilation()> compil
 void Session::start(StringRef name, const CompileOptions &options) {
   this->name = name;
   this->options = &options;
+  *work = 0;
+  isOutOfRoom = false;
+}
+
+bool Session::hasRoom(size_t sourceSize) {
+  Limit limit = limits::kWork;
+  limit.value += limits::kWorkPerByte * sourceSize;
+  if (*work > limit.value && !std::exchange(isOutOfRoom, true))
+    emitError() << limit.explain("the work");
+  return !isOutOfRoom;
 }
 
 Units Session::read(const Source &source) {
-  if (Reader *reader = components.readers[unsigned(source.format)])
-    return reader(*this, source, *options);
-  emitError() << "this build of Tepui reads only binary SPIR-V";
-  return {};
+  Reader *reader = components.readers[unsigned(source.format)];
+  if (!reader)
+    return emitError() << "this build of Tepui reads only binary SPIR-V", Units();
+  Units units = reader(*this, source, *options);
+  for (Unit &unit : units)
+    unit.sourceSize = std::max(unit.sourceSize, source.bytes.size());
+  return units;
 }
 
 std::optional<std::string> Session::getObject(const Source &source, opencl::Use use) {
@@ -143,12 +157,15 @@ void Session::lower(ModuleOp module, ArrayRef<CompiledShader *> shaders, bool li
   if (hasReadMlir)
     checked.emplace(*options).check = true;
   backend->lower(module, checked ? *checked : *options, shaders, link);
+  // A back end does not count its steps, but they are in proportion to its code.
+  for (CompiledShader *shader : shaders)
+    *work += 2 * shader->code.size();
   nir::eraseNestedOps(*module);
 }
 
 void Session::compile(const Unit &unit, ModuleOp module) {
   result.shaders.push_back({0, unit.entry, unit.stage});
-  if (module)
+  if (module && hasRoom(unit.sourceSize))
     lower(module, &result.shaders.back(), /*link=*/false);
 }
 

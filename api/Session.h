@@ -23,6 +23,8 @@ struct Unit {
   std::string entry;
   llvm::StringRef stage;
   mlir::OwningOpRef<mlir::ModuleOp> module;
+  /// Of all that it was read from.
+  size_t sourceSize = 0;
 };
 using Units = llvm::SmallVector<Unit, 1>;
 
@@ -67,6 +69,8 @@ public:
   std::optional<std::string> getObject(const Source &source, opencl::Use use);
   void lower(mlir::ModuleOp module, llvm::ArrayRef<CompiledShader *> shaders, bool link);
   void compile(const Unit &unit, mlir::ModuleOp module);
+  /// Whether the entry points of a source may take more work. If not, it says so once.
+  bool hasRoom(size_t sourceSize);
   /// The arguments and attributes of the kernels in SPIR-V.
   std::vector<opencl::Metadata> describe(llvm::StringRef bytes);
   Compilation finish();
@@ -94,6 +98,9 @@ private:
   const Components &components;
   std::unique_ptr<opencl::KernelLowering> kernelLowering;
   std::unique_ptr<Backend> backends[2];
+  /// The steps since `start`. The nir dialect owns the number.
+  uint64_t *work;
+  bool isOutOfRoom = false;
   llvm::StringRef name;
   const CompileOptions *options = nullptr;
   enum class Pass { Only, First, ToRepeat, Repeated } pass = Pass::Only;

@@ -22,6 +22,12 @@ using namespace tepui::driver;
 
 namespace {
 
+/// clang runs on a thread of its own. To count its time, the process does one job at a time.
+bool timesProcess(const Flags &flags) {
+  return flags.stats &&
+         any_of(flags.inputs, [](StringRef path) { return path.ends_with_insensitive(".cl"); });
+}
+
 /// One input, or all of them if they are linked. What it has to say waits, so that it comes in
 /// the order of the inputs.
 class Job {
@@ -71,9 +77,9 @@ public:
   std::vector<dxil::Reflection> pipeline;
 
 private:
-  static double getThreadMicroseconds() {
+  static double getMicroseconds(bool ofProcess) {
     timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    clock_gettime(ofProcess ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_THREAD_CPUTIME_ID, &now);
     return now.tv_sec * 1e6 + now.tv_nsec / 1e3;
   }
 
@@ -85,12 +91,14 @@ private:
   }
 
   Compilation compile(Compiler &compiler, const CompileOptions &options) {
+    auto isOpenCl = [](const Source &source) { return source.format == Source::Format::OpenCl; };
+    bool hasClang = any_of(sources, isOpenCl);
     Compilation result;
     for (unsigned i = 0; i < flags.repeat; ++i) {
-      double start = getThreadMicroseconds();
+      double start = getMicroseconds(hasClang);
       Compilation next =
           flags.link ? compiler.link(sources, options) : compiler.compile(sources[0], options);
-      double spent = getThreadMicroseconds() - start;
+      double spent = getMicroseconds(hasClang) - start;
       microseconds = i ? std::min(microseconds, spent) : spent;
       result = std::move(next);
     }
@@ -234,7 +242,7 @@ int main(int argc, char **argv) {
     }
   };
   std::vector<llvm::thread> threads;
-  while (threads.size() + 1 < jobs.size() &&
+  while (threads.size() + 1 < jobs.size() && !timesProcess(flags) &&
          threads.size() + 1 < hardware_concurrency(flags.jobs).compute_thread_count())
     threads.emplace_back(work);
   work();

@@ -328,9 +328,10 @@ LogicalResult Binder::convertArray(nir::VarOp variable, Emitter &e) {
                      "DXIL cannot express a variable that is not a flat array of "
                      "numbers, or whose address escapes");
   constexpr uint32_t maxElements = 1 << 24;
-  if (array.length > maxElements)
+  if ((arrayElements += array.length) > maxElements)
     return emitError(variable.getLoc())
-           << "an array of " << array.length << " scalars is too large for DXIL";
+           << "arrays of " << arrayElements << " scalars exceed the limit of " << maxElements
+           << " for DXIL; make them smaller, or use a buffer";
   if (array.memory != Memory::Shared && !nir::VariableUses(variable).isWritten) {
     array.memory = Memory::Constant;
     array.data.resize(array.length);

@@ -87,11 +87,11 @@ void populateAliasedSharedPatterns(RewritePatternSet &patterns) {
 }
 
 /// Drivers unroll for speed themselves; here it is only to keep arrays out of memory.
-void promoteVariables(nir::ShaderOp shader, nir::LazyPatterns &simplify) {
+LogicalResult promoteVariables(nir::ShaderOp shader, nir::LazyPatterns &simplify) {
   nir::Unrolling unrolling;
   unrolling.budget = 0;
   unrolling.indirectBudget = 512;
-  nir::settleLocals(shader, simplify, unrolling);
+  return nir::settleLocals(shader, simplify, unrolling);
 }
 
 struct SimplifyForDxil : impl::SimplifyForDxilBase<SimplifyForDxil> {
@@ -109,7 +109,8 @@ struct SimplifyForDxil : impl::SimplifyForDxilBase<SimplifyForDxil> {
       nir::lowerIoToTemporaries(shader, /*allOutputs=*/false,
                                 shader.getStage() == nir::Stage::Fragment ? nir::Modes{Mode::Output}
                                                                           : nir::Modes{});
-    promoteVariables(shader, simplify);
+    if (failed(promoteVariables(shader, simplify)))
+      signalPassFailure();
   }
 
   nir::LazyPatterns simplify{nir::populateSimplifyPatterns};
@@ -147,19 +148,20 @@ struct LowerForDxil : impl::LowerForDxilBase<LowerForDxil> {
     nir::ShaderOp shader = getOperation();
     if (!isSimplified && failed(nir::requireForm(shader, nir::Form::Inlined, getArgument())))
       return signalPassFailure();
-    if (shader.getStage() == nir::Stage::TessControl) {
-      if (failed(splitHull(shader)))
-        return signalPassFailure();
-      promoteVariables(shader, simplify);
-    }
-    if (failed(placeVariables(shader)))
+    if (shader.getStage() == nir::Stage::TessControl &&
+        (failed(splitHull(shader)) || failed(promoteVariables(shader, simplify))))
       return signalPassFailure();
+    if (failed(placeVariables(shader)) || failed(lowerOps(shader)))
+      signalPassFailure();
+  }
+
+  LogicalResult lowerOps(nir::ShaderOp shader) {
     if (!opencl::wasKernel(shader))
       return nir::rewrite(shader, lower);
     FailureOr<opencl::Launch> launch = opencl::getLaunch(shader);
     if (failed(launch))
-      return signalPassFailure();
-    nir::rewrite(shader, lowerKernel[launch->lower16Bit][launch->lower64Bit]);
+      return failure();
+    return nir::rewrite(shader, lowerKernel[launch->lower16Bit][launch->lower64Bit]);
   }
 
   /// Gives an address to the few kinds of variable that need one.
@@ -176,8 +178,7 @@ struct LowerForDxil : impl::LowerForDxilBase<LowerForDxil> {
       return success();
     if (failed(nir::lowerExplicitTypes(shader, {Mode::Shared}, nir::Packing::Natural)))
       return failure();
-    nir::rewrite(shader, lowerAliased);
-    return success();
+    return nir::rewrite(shader, lowerAliased);
   }
 
   bool isSimplified;

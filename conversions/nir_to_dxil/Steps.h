@@ -53,6 +53,7 @@ private:
   llvm::SmallVector<ResourceOp, 16> resources;
   llvm::SmallVector<ArrayOp, 2> globals;
   llvm::SmallDenseMap<std::pair<mlir::Operation *, uint32_t>, mlir::Value, 16> handles;
+  uint64_t arrayElements = 0;
   mlir::Value sharedWords, scratchWords;
   std::array<CallOp, 2> runtimeRows;
 };

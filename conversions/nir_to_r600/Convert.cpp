@@ -2,6 +2,7 @@
 // `break` leaves; scopes, switches, `continue` and jumps of several levels are built from these.
 
 #include "tepui/conversions/nir_to_r600/Converter.h"
+#include "tepui/dialects/Limits.h"
 #include "tepui/transforms/nir/ControlFlow.h"
 #include "tepui/transforms/r600/Patterns.h"
 
@@ -14,6 +15,8 @@ namespace {
 
 /// A switch with more cases is flat, so that it takes little of the stack.
 constexpr unsigned kMaxNestedCases = 8;
+/// Its predicate, its two yields, and the clause and group that it begins.
+constexpr unsigned kOpsPerBranch = 5;
 constexpr unsigned kMaxGroupSize = 1024;
 
 unsigned countWords(ValueRange values) {
@@ -127,7 +130,17 @@ private:
 
   //===-- Control flow ----------------------------------------------------------------------===//
 
+  /// R600 code can be much larger than its source: a branch takes several ops, each word that a
+  /// jump passes may need a copy, and all the breaks of a loop pass as many as the widest. False if
+  /// the conversion has failed.
+  bool grow(uint64_t ops) {
+    if ((size += ops) > limits::kLoweredOps.value && !std::exchange(e.hasFailed, true))
+      emitError(e.source.getLoc(), limits::kLoweredOps.explain("the R600 code"));
+    return !e.hasFailed;
+  }
+
   SmallVector<Value> toRegisters(ArrayRef<Arg> args) {
+    grow(args.size());
     return llvm::map_to_vector(args, [&](const Arg &arg) { return e.toRegister(arg); });
   }
 
@@ -152,6 +165,7 @@ private:
   }
 
   ValueRange emitIf(const Condition &condition, unsigned words, Body then, Body otherwise) {
+    grow(kOpsPerBranch);
     Value predicate = condition.emitPredicate(e);
     auto op = IfOp::create(e.builder, e.loc, e.getWords(words), predicate, ArrayRef<int32_t>());
     fill(&op.getThenRegion().emplaceBlock(), then);
@@ -177,6 +191,8 @@ private:
     for (Target outer : loop.outer)
       words = std::max(words, target.words + 1 + outer.words);
     for (auto [op, exit] : loop.breaks) {
+      if (!grow(words - op->getNumOperands()))
+        break;
       OpBuilder::InsertionGuard guard(e.builder);
       e.builder.setInsertionPoint(op);
       SmallVector<Value> values(words);
@@ -271,7 +287,7 @@ private:
   Outcome convertBlock(Block &block) {
     for (Operation &op : block.without_terminator()) {
       e.loc = op.getLoc();
-      if (!e.hasFailed)
+      if (grow(1))
         convertOp(&op);
     }
     Operation *last = block.getTerminator();
@@ -421,6 +437,7 @@ private:
   Outputs outputs;
   std::optional<llvm::SmallPtrSet<const void *, 8>> targets;
   SmallVector<Loop, 4> loops;
+  uint64_t size = 0;
 };
 
 } // namespace

@@ -162,17 +162,19 @@ struct LowerForR600 : impl::LowerForR600Base<LowerForR600> {
     if (shader.getStage() == nir::Stage::Compute && !opencl::wasKernel(shader) &&
         failed(nir::lowerExplicitTypes(shader, {Mode::Shared}, nir::Packing::Natural)))
       return signalPassFailure();
-    if (promoteVariables(shader) && failed(placeArrays(shader)))
+    if (failed(placeLocals(shader)))
       return signalPassFailure();
     findReadOnlyImages(shader);
     nir::LazyPatterns &lower = getLowerings(shader, chip->generation);
-    nir::rewrite(shader, lower);
+    if (failed(nir::rewrite(shader, lower)))
+      return signalPassFailure();
     if (!passesThroughMemory(shader, *options))
       return;
     if (failed(shader.getStage() == nir::Stage::Geometry ? lowerGeometryInputs(shader, *options)
                                                          : lowerTess(shader, *options)))
       return signalPassFailure();
-    nir::rewrite(shader, lower);
+    if (failed(nir::rewrite(shader, lower)))
+      signalPassFailure();
   }
 
   /// Few shaders have other widths, so the rest are not offered to the patterns for those. A
@@ -186,15 +188,17 @@ struct LowerForR600 : impl::LowerForR600Base<LowerForR600> {
     return lowerings.try_emplace({generation, anyWidth}, populate).first->second;
   }
 
-  /// Gives whether local variables are left.
-  bool promoteVariables(nir::ShaderOp shader) {
-    if (!nir::settleLocals(shader, simplify, {}))
-      return false;
+  /// Local variables become values, or else arrays.
+  LogicalResult placeLocals(nir::ShaderOp shader) {
+    if (FailureOr<bool> areLeft = nir::settleLocals(shader, simplify, {});
+        failed(areLeft) || !*areLeft)
+      return areLeft;
     if (shader.getStage() >= nir::Stage::TessControl && shader.getStage() <= nir::Stage::Geometry)
       forwardInputs(shader);
-    nir::rewrite(shader, select);
+    if (failed(nir::rewrite(shader, select)))
+      return failure();
     nir::varsToSsa(shader);
-    return true;
+    return placeArrays(shader);
   }
 
   nir::LazyPatterns simplify{nir::populateSimplifyPatterns};

@@ -101,10 +101,11 @@ Operation *Builtins::prepare(StringRef symbol, Location loc) {
   nir::FuncOp function = Reader::readProgram(program, entry, *shader);
   if (!function || failed(flatten(*shader, function)))
     return nullptr;
-  nir::varsToSsa(*shader);
-  nir::rewrite(*shader, *patterns);
-  nir::varsToSsa(*shader);
-  nir::rewrite(*shader, *patterns);
+  for (unsigned round = 0; round < 2; ++round) {
+    nir::varsToSsa(*shader);
+    if (failed(nir::rewrite(*shader, *patterns)))
+      return nullptr;
+  }
   getPrepared().push_back(*shader);
   return shader.release();
 }

@@ -4,6 +4,7 @@
 // selection only when a jump turns out to leave it early.
 
 #include "tepui/transforms/nir/ControlFlow.h"
+#include "tepui/dialects/Limits.h"
 #include "tepui/targets/spirv/Reader.h"
 
 #include "llvm/ADT/DenseSet.h"
@@ -136,9 +137,8 @@ private:
 
   template <typename Fill>
   void fillRegion(Block *block, Fill fill) {
-    if (r.openBlocks.size() >= nir::kMaxNesting - 8)
-      return r.fail("control flow is nested more than " + Twine(nir::kMaxNesting - 8) +
-                    " deep; flatten it");
+    if (r.openBlocks.size() > limits::kFunctionNesting.value)
+      return r.fail(limits::kFunctionNesting.explain("control flow"));
     OpBuilder::InsertionGuard guard(rewriter);
     rewriter.setInsertionPointToEnd(block);
     r.openBlocks.push_back(block);

@@ -41,6 +41,7 @@ Pointer Reader::select(Pointer pointer, ArrayRef<Value> indices) {
   Value *all = allocator.Allocate<Value>(count);
   llvm::uninitialized_copy(indices, llvm::uninitialized_copy(pointer.indices, all));
   pointer.indices = {all, count};
+  spend(0);
   return pointer;
 }
 

@@ -1,6 +1,7 @@
 // Reads an entry point: its execution modes, its functions, and each instruction by its kind.
 
 #include "tepui/targets/spirv/Reader.h"
+#include "tepui/transforms/nir/Size.h"
 
 #include "llvm/ADT/DenseSet.h"
 
@@ -20,6 +21,20 @@ Reader::Reader(const Binary &binary, const EntryPoint &entry, nir::ShaderOp shad
       handler(shader.getContext(),
               [this](Diagnostic &diagnostic) { return overhear(diagnostic); }) {
   b.loc = noLine;
+  rewriter.setListener(this);
+}
+
+void Reader::spend(uint64_t scalars) {
+  constexpr unsigned kBytesPerScalar = 32;
+  if ((size += scalars) + allocator.getBytesAllocated() / kBytesPerScalar >
+          limits::kOps.value * nir::kScalarsPerOp &&
+      !failed)
+    fail(limits::kOps.explain("the shader"));
+}
+
+void Reader::notifyOperationInserted(Operation *op, OpBuilder::InsertPoint) {
+  spend(nir::kScalarsPerOp * nir::weigh(op) +
+        nir::kScalarsPerOp * openBlocks.size() / nir::kLevelsPerOp);
 }
 
 void Reader::begin() {
@@ -61,6 +76,9 @@ LogicalResult Reader::readFunctions() {
       reader->readFunction(function);
     failed |= reader->failed;
   }
+  // An empty entry point is work too, and all stay in memory until the last is read.
+  constexpr unsigned kLeastSteps = 1024;
+  nir::WorkMeter::add(shader, kLeastSteps + size + allocator.getBytesAllocated() / 16);
   return failure(failed);
 }
 

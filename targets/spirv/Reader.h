@@ -97,11 +97,12 @@ struct Program {
   llvm::StringMap<mlir::Operation *> copies;
   /// The local memory through which work-items exchange values, by their type.
   llvm::DenseMap<Type, Value> exchanges{};
+  uint64_t size = 0;
 };
 
 /// The first error is kept, and reading stops after the instruction that raised it. Until then
 /// every accessor gives something of the type that was asked for, so callers need not check.
-class Reader {
+class Reader : mlir::OpBuilder::Listener {
 public:
   Reader(const Binary &binary, const EntryPoint &entry, nir::ShaderOp shader, Program *program,
          bool namesInstructions);
@@ -156,6 +157,10 @@ private:
   void checkSystemValue(std::optional<nir::SystemValue> kind);
 
   // Reader.cpp
+  /// Counts what has been made, in scalars of an initial value, and fails past the limit. One
+  /// instruction may stand for thousands of ops or leaves.
+  void spend(uint64_t scalars);
+  void notifyOperationInserted(mlir::Operation *op, mlir::OpBuilder::InsertPoint) override;
   void readExecutionMode(Instruction in);
   void readGroupSize(ArrayRef<Value> size);
   /// A function or variable, with the reader of the object that defines it.
@@ -368,6 +373,7 @@ private:
   /// Whether every float operation is exact.
   bool isExact = false;
   unsigned globalDepth = 0;
+  uint64_t ownSize = 0, &size = program ? program->size : ownSize;
   /// In a graph: each use in another block than the definition's.
   struct DistantUse {
     mlir::Block *definition, *use;

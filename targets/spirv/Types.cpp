@@ -1,5 +1,6 @@
 // Reads SPIR-V types, each when it is first needed.
 
+#include "tepui/dialects/Limits.h"
 #include "tepui/targets/spirv/Reader.h"
 #include "tepui/transforms/nir/Layout.h"
 
@@ -11,8 +12,6 @@ namespace tepui::spirv {
 
 /// A value with more leaves stays in memory, so that no instruction makes unbounded code.
 static constexpr uint64_t kMaxLeaves = 1024;
-/// Structures that hold one another twice double at each level, and passes walk all of a type.
-static constexpr uint32_t kMaxWeight = 16384;
 
 const TypeInfo &Reader::getType(Id id) {
   Instruction in = binary.getDefinition(id);
@@ -28,11 +27,9 @@ const TypeInfo &Reader::getType(Id id) {
     readType(in, *info);
   summarize(*info);
   if (std::max(globalDepth, info->depth) > nir::kMaxNesting)
-    fail("a type contains itself, or is nested more than " + Twine(nir::kMaxNesting) +
-         " deep; flatten it");
-  if (info->weight > kMaxWeight)
-    fail("a type has more than " + Twine(kMaxWeight) +
-         " members, with those of its members; use arrays for what repeats");
+    fail(limits::kNesting.explain("a deep or circular type"));
+  if (info->weight > limits::kMembers.value)
+    fail(limits::kMembers.explain("a type"));
   if (failed)
     *info = {Op::OpTypeInt, b.getInt(32)};
   if (program && info->type)
@@ -63,7 +60,7 @@ void Reader::summarize(TypeInfo &info) {
   bool isPointer = info.op == Op::OpTypePointer, partsHaveLayout = true;
   for (const TypeInfo *element : info.elements) {
     info.depth = std::max(info.depth, element->depth + 1);
-    info.weight = std::min(info.weight + element->weight, kMaxWeight + 1);
+    info.weight = std::min<uint32_t>(info.weight + element->weight, limits::kMembers.value + 1);
     if (isPointer)
       return;
     check(!info.isUnsized, "uses a structure with a run-time array before its end");

@@ -1,5 +1,6 @@
 // What ids stand for: constants, composites, and values that are used outside their region.
 
+#include "tepui/dialects/Limits.h"
 #include "tepui/targets/spirv/Reader.h"
 
 #include "llvm/Support/SaveAndRestore.h"
@@ -29,8 +30,7 @@ const Object &Reader::getObject(Id id) {
 void Reader::readGlobal(Instruction in) {
   llvm::SaveAndRestore depth(globalDepth, globalDepth + 1);
   if (globalDepth > nir::kMaxNesting)
-    fail("a constant contains itself, or is nested more than " + Twine(nir::kMaxNesting) +
-         " deep; flatten it");
+    fail(limits::kNesting.explain("a deep or circular constant"));
   if (failed)
     return;
   OpBuilder::InsertionGuard guard(rewriter);
@@ -102,6 +102,8 @@ void Reader::define(Instruction in, ArrayRef<Value> leaves) {
   if (type.op == Op::OpTypePointer)
     return definePointer(in, pointTo(leaves[0]));
   objects[in[2]] = {&type, keep(leaves)};
+  if (leaves.size() > 1)
+    spend(0);
 }
 
 Value Reader::createLocal(Type type) {
@@ -192,7 +194,8 @@ bool Reader::flattenConstant(Id id, const TypeInfo &type, SmallVectorImpl<int64_
     return false;
   uint64_t count = type.type ? nir::countScalars(type.type) : 0;
   size_t end = bits.size() + count;
-  if (failed || !count || end > 1 << 24)
+  spend(isZero ? count : 2 + type.weight / 16);
+  if (failed || !count)
     return false;
   if (isZero)
     bits.resize(end);

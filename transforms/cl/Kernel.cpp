@@ -118,7 +118,8 @@ LogicalResult Kernel::prepare() {
   launch = std::move(*given);
   nir::varsToSsa(shader);
   if (!survey()) {
-    rewrite(tables.simplify);
+    if (failed(rewrite(tables.simplify)))
+      return failure();
     survey();
   }
   // A pass that ran alone has left these.
@@ -128,11 +129,11 @@ LogicalResult Kernel::prepare() {
   return describeArguments();
 }
 
-void Kernel::rewrite(nir::LazyPatterns &patterns) {
+LogicalResult Kernel::rewrite(nir::LazyPatterns &patterns) {
   // The walk may erase what these point to.
   inputs = nullptr;
   constants = nir::ConstantPool(shader.getBody());
-  nir::rewrite(shader, patterns);
+  return nir::rewrite(shader, patterns);
 }
 
 nir::Builder &Kernel::at(Operation *op) {

@@ -14,7 +14,7 @@ public:
 
   /// Reads the launch, lays out the arguments, inlines and promotes variables.
   mlir::LogicalResult prepare();
-  void rewrite(nir::LazyPatterns &patterns);
+  mlir::LogicalResult rewrite(nir::LazyPatterns &patterns);
 
   /// The builder, moved to before `op`, or to the start of the body.
   nir::Builder &at(mlir::Operation *op);

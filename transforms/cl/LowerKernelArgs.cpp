@@ -131,6 +131,9 @@ public:
     nir::Extent extent = nir::getExtent(variable.getPointee(), Packing::OpenCl);
     if (extent.size > kMaxObjectBytes)
       return emitError(variable.getLoc(), "a variable takes more than 256 MiB");
+    bool hasData = mode == Mode::Global || mode == Mode::Constant || variable.isInitialized();
+    if (hasData && (dataBytes += extent.size) > kMaxObjectBytes)
+      return emitError(variable.getLoc(), "the kernel's data takes more than 256 MiB in all");
     Object object{
         Space::Global, variable.getLoc(), variable.getLabel().value_or(""),
         nullptr,       extent.size,       std::max({extent.align, variable.getAlign(), 4u})};
@@ -191,6 +194,7 @@ private:
 
   Kernel &kernel;
   std::vector<Object> objects;
+  uint64_t dataBytes = 0;
 };
 
 } // namespace
@@ -228,8 +232,7 @@ LogicalResult lowerKernelArgs(Kernel &kernel) {
 
   kernel.shader.setStage(nir::Stage::Compute);
   kernel.shader->setDiscardableAttr(kLoweredName, UnitAttr::get(kernel.shader.getContext()));
-  kernel.rewrite(kernel.tables.pointers);
-  return objects.place();
+  return failed(kernel.rewrite(kernel.tables.pointers)) ? failure() : objects.place();
 }
 
 } // namespace tepui::opencl

@@ -39,7 +39,8 @@ public:
       if (!separateArrays() || !llvm::is_contained(isReached, true) || round == kMaxRounds)
         break;
       nir::varsToSsa(kernel.shader);
-      kernel.rewrite(kernel.tables.simplify);
+      if (failed(kernel.rewrite(kernel.tables.simplify)))
+        return failure();
     }
     if (failed(checkAtomics()) || failed(placeLocal()) || failed(placePrivate()))
       return failure();

@@ -1,6 +1,8 @@
 // Edits of structured control flow that several passes need.
 
 #include "tepui/transforms/nir/ControlFlow.h"
+#include "tepui/transforms/nir/Driver.h"
+#include "tepui/transforms/nir/Size.h"
 
 using namespace mlir;
 
@@ -140,8 +142,14 @@ struct LowerMerges : RewritePattern {
   LogicalResult matchAndRewrite(Operation *op, PatternRewriter &rewriter) const override {
     Builder b(rewriter, op);
     auto loop = dyn_cast<LoopOp>(op);
+    auto isAffordable = [&](ArrayRef<Operation *> senders, TypeRange types) {
+      return spend(rewriter, kStepsPerOp * senders.size() * lowerTypes(types).size());
+    };
     if (loop && changes(loop.getContinue()->getArgumentTypes())) {
-      lowerArguments(b, loop.getContinue(), getContinues(loop));
+      SmallVector<Operation *> continues = getContinues(loop);
+      if (!isAffordable(continues, loop.getContinue()->getArgumentTypes()))
+        return failure();
+      lowerArguments(b, loop.getContinue(), continues);
       return success();
     }
     if (loop && changes(loop.getOperandTypes())) {
@@ -151,7 +159,10 @@ struct LowerMerges : RewritePattern {
     }
     if (!changes(op->getResultTypes()))
       return failure();
-    for (Operation *exit : getExits(op))
+    SmallVector<Operation *> exits = getExits(op);
+    if (!isAffordable(exits, op->getResultTypes()))
+      return failure();
+    for (Operation *exit : exits)
       splitOperands(b, exit);
     joinInto(b, op->getResults(),
              withResults(rewriter, op, lowerTypes(op->getResultTypes()))->getResults());

@@ -1,6 +1,7 @@
 // Tepui's own driver of rewrite patterns: one walk in program order.
 
 #include "tepui/transforms/nir/Driver.h"
+#include "tepui/transforms/nir/Size.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -62,7 +63,23 @@ Driver::~Driver() {
     op->destroy();
 }
 
-void Driver::run() { walkRegions(root); }
+LogicalResult Driver::run() {
+  walkRegions(root);
+  WorkMeter::add(root, steps + kStepsPerOp * size);
+  if (spend(0))
+    return success();
+  const Limit &limit = size > limits::kLoweredOps.value ? limits::kLoweredOps : limits::kSteps;
+  return emitError(root->getLoc(), limit.explain("lowering the shader"));
+}
+
+bool Driver::spend(uint64_t count) {
+  return (steps += count) <= limits::kSteps.value && size <= limits::kLoweredOps.value;
+}
+
+bool spend(RewriterBase &rewriter, uint64_t steps) {
+  auto *driver = dynamic_cast<Driver *>(&rewriter);
+  return !driver || driver->spend(steps);
+}
 
 void Driver::walkRegions(Operation *op) {
   llvm::SaveAndRestore outerBlock(block);
@@ -139,13 +156,14 @@ Value Driver::visit(Operation *op, bool isNew, std::optional<uint32_t> hash) {
       return folded;
     }
   }
-  if (applyPatterns(visit))
+  if (spend(1) && applyPatterns(visit))
     hash.reset();
   // What a pattern put before the op comes first; the walk will return to it.
   auto isNext = [&] { return visit.op && getCursor() == op->getIterator(); };
   if (isNext() && op->getNumRegions()) {
     walkRegions(op);
-    applyPatterns(visit);
+    if (spend(1))
+      applyPatterns(visit);
   }
   if (!isNext())
     return visit.result;
@@ -157,11 +175,13 @@ Value Driver::visit(Operation *op, bool isNew, std::optional<uint32_t> hash) {
       return visit.result;
     }
   }
+  size += weigh(op);
   last = op;
   return visit.result;
 }
 
 Value Driver::find(const ValueTable::Key &key, uint32_t hash) {
+  ++steps;
   if (getInsertionBlock() != block || getInsertionPoint() != getCursor())
     return {};
   Operation *known = values.find(key, hash);
@@ -209,9 +229,11 @@ void Driver::eraseOp(Operation *op) {
   erased.push_back(op);
 }
 
-void rewrite(Operation *root, const PatternTable &patterns) {
-  Driver(root, patterns).run();
+LogicalResult rewrite(Operation *root, const PatternTable &patterns) {
+  if (failed(Driver(root, patterns).run()))
+    return failure();
   eraseDeadCode(root);
+  return success();
 }
 
 } // namespace tepui::nir

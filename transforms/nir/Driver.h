@@ -52,7 +52,11 @@ public:
   Driver(mlir::Operation *root, const PatternTable &patterns);
   ~Driver() override;
 
-  void run();
+  /// Fails, with a diagnostic, if the shader or the work goes past a limit. From then on no pattern
+  /// applies, and the shader may have lost its meaning.
+  mlir::LogicalResult run();
+  /// Counts the work of a pattern. False if there has been too much.
+  bool spend(uint64_t count);
 
   /// For Builder: what exists at the insertion point, and what a new op becomes.
   ConstantPool &getConstants() { return constants; }
@@ -91,9 +95,15 @@ private:
   mlir::Operation *last = nullptr;
   Visit *current = nullptr;
   unsigned settleDepth = 0;
+  /// The ops that have been visited or asked for, and the weight of those that are done with.
+  uint64_t steps = 0, size = 0;
   /// Erased ops that a table may still point to.
   llvm::SmallVector<mlir::Operation *> erased;
 };
+
+/// For a pattern whose work has no small bound. It may stop short once this gives false, which it
+/// does only on Tepui's driver, whose walk then fails.
+bool spend(mlir::RewriterBase &rewriter, uint64_t steps);
 
 /// What an op does besides giving its results. An allocation counts as a read.
 enum class Effect { None, Read, Write };
@@ -103,9 +113,9 @@ Effect getEffect(mlir::Operation *op);
 void eraseDeadCode(mlir::Operation *root);
 
 /// One walk with these patterns, and then a sweep for dead code.
-void rewrite(mlir::Operation *root, const PatternTable &patterns);
-inline void rewrite(mlir::Operation *root, LazyPatterns &patterns) {
-  rewrite(root, patterns.get(root->getContext()));
+mlir::LogicalResult rewrite(mlir::Operation *root, const PatternTable &patterns);
+inline mlir::LogicalResult rewrite(mlir::Operation *root, LazyPatterns &patterns) {
+  return rewrite(root, patterns.get(root->getContext()));
 }
 
 } // namespace tepui::nir

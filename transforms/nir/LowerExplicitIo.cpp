@@ -1,9 +1,11 @@
 // Turns accesses through pointers into accesses by address.
 
 #include "tepui/transforms/nir/ControlFlow.h"
+#include "tepui/transforms/nir/Driver.h"
 #include "tepui/transforms/nir/Layout.h"
 #include "tepui/transforms/nir/Patterns.h"
 #include "tepui/transforms/nir/Pointers.h"
+#include "tepui/transforms/nir/Size.h"
 
 using namespace mlir;
 
@@ -28,6 +30,9 @@ struct Scheme {
   }
 };
 
+/// Each access follows its pointer back to the start, so longer chains are cut or paid for.
+constexpr unsigned kLongChain = 64;
+
 /// The index of a descriptor, from the indices of the outer arrays, which it takes off the path.
 Value takeFlatIndex(Builder &b, Type &type, ArrayRef<Value> &path) {
   Value flat;
@@ -51,6 +56,8 @@ public:
          scheme.lowers(op->getOperand(0).getType());
          root = op->getOperand(0))
       chain.push_back(op);
+    if (chain.size() > kLongChain && !spend(b.rewriter, chain.size() / kStepsPerOp))
+      return std::nullopt;
     Address address(b, scheme, getPointerType(pointer).getMode());
     if (!address.start(root, chain))
       return std::nullopt;
@@ -307,6 +314,16 @@ static void populatePointerValuePatterns(RewritePatternSet &patterns, const Sche
     std::optional<Address> address = Address::of(b, op.getSource(), scheme);
     return address ? b.convert(Alu::U2U, op.getType(), address->toValue()) : Value();
   });
+  // ptr_offset(ptr_offset(... p)) -> ptr_cast(its address), at the end of a long chain
+  if (scheme.format == AddressFormat::IndexOffset)
+    addLowering<PtrOffsetOp>(patterns, [scheme](Builder &b, PtrOffsetOp op) -> Value {
+      Operation *link = op;
+      for (unsigned length = 0; length < kLongChain / 2; ++length)
+        if (!isa_and_nonnull<PtrOffsetOp, PtrCastOp>(link = link->getOperand(0).getDefiningOp()))
+          return {};
+      std::optional<Address> address = Address::of(b, op, scheme);
+      return address ? b.make<PtrCastOp>(op.getType(), address->toValue()) : Value();
+    });
   MergeLowering merges;
   merges.getTypes = [scheme](Type type) {
     return SmallVector<Type>(scheme.lowers(type),

@@ -8,6 +8,9 @@ using namespace mlir;
 
 namespace tepui::nir {
 
+/// If the copies at all returns together would be larger, the returns become one.
+static constexpr uint64_t kMaxCopiedScalars = 4096;
+
 /// Gives the uses and the initial value of `var` to a new private variable.
 static VarOp replaceByTemporary(Builder &b, VarOp var, ArrayRef<DerefOp> derefs) {
   auto temporary = VarOp::create(b.rewriter, var.getLoc(), var.getPointee(), Mode::Private);
@@ -73,13 +76,22 @@ bool lowerIoToTemporaries(ShaderOp shader, bool allOutputs, Modes indirect) {
       if (var.getStream() == stream)
         copyObject(b, var, temporary);
   };
-  if (shader.getStage() == Stage::Geometry)
+  if (shader.getStage() == Stage::Geometry) {
     shader.walk([&](EmitVertexOp emit) { copyOutputs(emit, emit.getStream()); });
-  else
-    walkTerminators(shader.getBody(), [&](Operation *terminator, unsigned) {
-      if (isa<ReturnOp>(terminator))
-        copyOutputs(terminator, 0);
-    });
+    return true;
+  }
+  SmallVector<Operation *> returns;
+  walkTerminators(shader.getBody(), [&](Operation *terminator, unsigned) {
+    if (isa<ReturnOp>(terminator))
+      returns.push_back(terminator);
+  });
+  uint64_t scalars = 0;
+  for (VarOp var : llvm::make_first_range(outputs))
+    scalars += countScalars(var.getPointee());
+  if (returns.size() * scalars > kMaxCopiedScalars && gatherReturns(shader.getBody(), {}))
+    returns = {&shader.getBody()->back()};
+  for (Operation *exit : returns)
+    copyOutputs(exit, 0);
   return true;
 }
 

@@ -24,7 +24,10 @@ public:
     return mlir::success();
   }
 
-  void runOnOperation() override { rewrite(this->getOperation(), *table); }
+  void runOnOperation() override {
+    if (mlir::failed(rewrite(this->getOperation(), *table)))
+      this->signalPassFailure();
+  }
 
 protected:
   std::shared_ptr<const PatternTable> table;

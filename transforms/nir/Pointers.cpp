@@ -1,6 +1,8 @@
 // What the lowerings of variables share: their uses, and code that goes through whole objects.
 
 #include "tepui/transforms/nir/Pointers.h"
+#include "tepui/transforms/nir/Driver.h"
+#include "tepui/transforms/nir/Size.h"
 
 using namespace mlir;
 
@@ -95,9 +97,12 @@ static void visitLeaves(Builder &b, Type type, SmallVectorImpl<Value> &path,
     path.pop_back();
   };
   uint32_t count = getNumElements(type);
-  if (isa<ArrayType>(type) && count > 1 && countScalars(type) > maxUnrolled)
+  uint64_t scalars = isa<ArrayType>(type) ? countScalars(type) : 1;
+  if (isa<ArrayType>(type) && count > 1 && scalars > maxUnrolled)
     return buildLoop(b, b.i32(0), b.i32(count), 1, visitElement);
-  for (uint32_t i = 0; i < count; ++i)
+  // The walk may come to these ops only later, and all take memory until then.
+  uint64_t steps = 4 * kStepsPerOp + path.size();
+  for (uint32_t i = 0; i < count && scalars && spend(b.rewriter, steps); ++i)
     visitElement(b.i32(i));
 }
 

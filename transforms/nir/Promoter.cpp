@@ -6,6 +6,7 @@
 
 #include "tepui/transforms/nir/Promoter.h"
 #include "tepui/transforms/nir/ControlFlow.h"
+#include "tepui/transforms/nir/Size.h"
 
 #include <deque>
 
@@ -16,6 +17,10 @@ namespace {
 
 using Scalar = uint32_t;
 using NodeId = uint32_t;
+
+/// Merges cost their scalars times their senders, and both may be many. The analysis gives up at
+/// this many words of records, and the IR gets at most so many operands.
+constexpr uint64_t kMaxWords = 1 << 26, kMaxOperands = limits::kLoweredOps.value / 2;
 
 /// What a scalar holds: a component of what `op` stores or starts with, or a merge.
 struct Node {
@@ -61,9 +66,11 @@ public:
     }
   }
 
-  void run(Block *body) {
+  bool run(Block *body) {
     walk(body);
-    findNeededMerges();
+    WorkMeter::add(body->getParentOp(), words / 8);
+    if (!spend(0) || findNeededMerges() > kMaxOperands)
+      return false;
     for (Join &join : joins)
       addReceivers(join);
     replaceLoads();
@@ -71,6 +78,7 @@ public:
       addOperands(join);
     for (Operation *store : stores)
       store->erase();
+    return true;
   }
 
 private:
@@ -98,14 +106,17 @@ private:
     Join *exits, *continues;
   };
 
+  bool spend(uint64_t count) { return (words += count) <= kMaxWords; }
+
   void noteInLoops(const ScalarAccess &store) {
     Block *home = variables[store.variable].op->getBlock();
     for (Operation *op = store.op; op->getBlock() != home;)
-      if (isa<LoopOp>(op = op->getParentOp()))
+      if (isa<LoopOp>(op = op->getParentOp()) && spend(2))
         storesInLoop[op].push_back(&store);
   }
 
   NodeId addNode(Node node) {
+    words += sizeof(Node) / 4;
     nodes.push_back(node);
     return nodes.size() - 1;
   }
@@ -134,6 +145,8 @@ private:
   }
 
   void send(Join &join, Operation *sender, size_t logStart) {
+    if (!spend(2 * (log.size() - logStart)))
+      return;
     ++stamp;
     for (const Undo &entry : ArrayRef(log).drop_front(logStart)) {
       State &state = scalars[entry.scalar];
@@ -156,6 +169,8 @@ private:
       if (!mayBeRead(change.first))
         continue;
       if (std::exchange(state.stamp, stamp) != stamp) {
+        if (!spend(count))
+          return;
         state.place = sources.size();
         sources.insert(sources.end(), count, state.node);
         merged.push_back(change.first);
@@ -170,7 +185,7 @@ private:
   void walk(Block *block, Join *yields = nullptr, size_t logStart = 0) {
     for (Operation &op : *block) {
       if (op.getNumRegions()) {
-        if (isConstruct(&op))
+        if (isConstruct(&op) && spend(0))
           walkConstruct(&op);
       } else if (isa<LoadOp, StoreOp, VarOp>(op)) {
         if (const ScalarAccess *access = byOp.lookup(&op))
@@ -246,7 +261,9 @@ private:
       header.senders.push_back(back);
   }
 
-  void findNeededMerges() {
+  /// Gives the number of their operands.
+  uint64_t findNeededMerges() {
+    uint64_t operands = 0;
     SmallVector<NodeId> pending;
     auto need = [&](NodeId id, Type type) {
       if (Node &node = nodes[id]; node.join && !std::exchange(node.type, type)) {
@@ -262,9 +279,11 @@ private:
     }
     while (!pending.empty()) {
       const Node &node = nodes[pending.pop_back_val()];
+      operands += node.join->senders.size();
       for (size_t i = 0; i < node.join->senders.size(); ++i)
         need(sources[node.index + i], node.type);
     }
+    return operands;
   }
 
   void addReceivers(Join &join) {
@@ -338,12 +357,13 @@ private:
   SmallVector<Operation *, 32> loads;
   SmallVector<NodeId, 128> loaded;
   uint32_t region = 0, numRegions = 0, loopDepth = 0, stamp = 0;
+  uint64_t words = 0;
 };
 
 } // namespace
 
-void promote(Builder &b, Block *body, ArrayRef<ScalarAccess> accesses) {
-  Promoter(b, accesses).run(body);
+bool promote(Builder &b, Block *body, ArrayRef<ScalarAccess> accesses) {
+  return Promoter(b, accesses).run(body);
 }
 
 } // namespace tepui::nir

@@ -17,7 +17,8 @@ struct ScalarAccess {
 
 /// Replaces the loads by values, adding merges of scalars where they are needed, and erases the
 /// loads and stores. All are in `body`. A variable comes before its other accesses.
-void promote(Builder &b, mlir::Block *body, llvm::ArrayRef<ScalarAccess> accesses);
+/// False, and nothing changes, if the merges would be too many.
+bool promote(Builder &b, mlir::Block *body, llvm::ArrayRef<ScalarAccess> accesses);
 
 } // namespace tepui::nir
 

@@ -7,7 +7,7 @@ using namespace mlir;
 
 namespace tepui::nir {
 
-bool settleLocals(ShaderOp shader, LazyPatterns &simplify, const Unrolling &unrolling) {
+FailureOr<bool> settleLocals(ShaderOp shader, LazyPatterns &simplify, const Unrolling &unrolling) {
   constexpr unsigned kMaxRounds = 3;
   varsToSsa(shader);
   reassociateMatrices(shader);
@@ -21,12 +21,13 @@ bool settleLocals(ShaderOp shader, LazyPatterns &simplify, const Unrolling &unro
     });
     if (round == kMaxRounds || !(hasLocals || (hasLoops && unrolling.budget)))
       return hasLocals;
-    rewrite(shader, simplify);
+    if (failed(rewrite(shader, simplify)))
+      return failure();
     bool hasUnrolled = hasLoops && unrollLoops(shader, unrolling);
     if (!hasLocals)
       return false;
-    if (hasUnrolled)
-      rewrite(shader, simplify);
+    if (hasUnrolled && failed(rewrite(shader, simplify)))
+      return failure();
     // Without a change, only count again: simplifying may have removed variables.
     if (!varsToSsa(shader) && !hasUnrolled)
       round = kMaxRounds - 1;

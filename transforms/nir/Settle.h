@@ -10,7 +10,8 @@ namespace tepui::nir {
 
 /// Turns local variables into values, and unrolls loops, which may let it turn more. `simplify`
 /// finds the constants that both need. Gives whether local variables are left.
-bool settleLocals(ShaderOp shader, LazyPatterns &simplify, const Unrolling &unrolling);
+mlir::FailureOr<bool> settleLocals(ShaderOp shader, LazyPatterns &simplify,
+                                   const Unrolling &unrolling);
 
 } // namespace tepui::nir
 

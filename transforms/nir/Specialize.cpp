@@ -46,7 +46,8 @@ static LogicalResult resolveSizes(ShaderOp shader) {
   for (FuncOp function : shader.getOps<FuncOp>())
     if (!function.getRegion().hasOneBlock())
       return emitError(function.getLoc(), "nir-specialize needs nir-structurize first");
-  Driver(shader, PatternTable(RewritePatternSet(shader.getContext()))).run();
+  if (failed(Driver(shader, PatternTable(RewritePatternSet(shader.getContext()))).run()))
+    return failure();
   DenseMap<uint64_t, uint32_t> lengths;
   for (Operation &op : llvm::make_early_inc_range(*shader.getBody())) {
     if (!isa<SpecLengthOp, SpecGroupSizeOp>(op))

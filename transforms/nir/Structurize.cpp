@@ -6,10 +6,12 @@
 
 #include "tepui/transforms/nir/Lowerings.h"
 #include "tepui/transforms/nir/Pointers.h"
+#include "tepui/transforms/nir/Size.h"
 
 #include "mlir/IR/Dominance.h"
 #include "mlir/IR/RegionGraphTraits.h"
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/ADT/ScopeExit.h"
 
 using namespace mlir;
 
@@ -37,10 +39,11 @@ Value addVariable(Region &region, Type type) {
 /// The reachable blocks in reverse post-order, with their loops.
 class Graph {
 public:
-  explicit Graph(Region &region)
-      : region(region), rewriter(region.getContext()), b(rewriter, region.getLoc()) {}
+  Graph(Region &region, uint64_t &steps)
+      : region(region), steps(steps), rewriter(region.getContext()), b(rewriter, region.getLoc()) {}
 
-  /// Fails if loops nest too deep.
+  /// Fails if loops nest too deep, or after too many steps: each round visits each block once for
+  /// every loop around it.
   LogicalResult makeReducible() {
     for (unsigned round = 0; round <= kMaxNesting; ++round) {
       number();
@@ -80,7 +83,7 @@ private:
   /// Kosaraju's algorithm on the blocks of `outer`, without its header: in reverse post-order,
   /// whatever reaches a block and is not yet taken is in a cycle with it.
   LogicalResult findLoops(ArrayRef<Node *> members, Node *outer, unsigned depth) {
-    if (depth > kMaxNesting)
+    if (depth > kMaxNesting || (steps += members.size()) > limits::kSteps.value)
       return failure();
     for (Node *header : members) {
       if (header->loop != outer)
@@ -150,6 +153,7 @@ private:
   }
 
   Region &region;
+  uint64_t &steps;
   IRRewriter rewriter;
   Builder b;
   DenseMap<Block *, Node *> byBlock;
@@ -158,8 +162,8 @@ private:
 
 class Structurizer {
 public:
-  explicit Structurizer(FuncOp function)
-      : function(function), region(function.getRegion()), graph(region), rewriter(function),
+  Structurizer(FuncOp function, uint64_t &steps)
+      : function(function), region(function.getRegion()), graph(region, steps), rewriter(function),
         b(rewriter, function.getLoc()) {}
 
   LogicalResult run() {
@@ -363,10 +367,13 @@ private:
 } // namespace
 
 LogicalResult structurize(ShaderOp shader) {
+  uint64_t steps = 0;
+  llvm::scope_exit report([&] { WorkMeter::add(shader, steps); });
   for (FuncOp function : shader.getOps<FuncOp>())
-    if (!function.getRegion().hasOneBlock() && failed(Structurizer(function).run()))
-      return emitError(function.getLoc()) << "the control flow of '" << function.getSymName()
-                                          << "' would nest more than " << kMaxNesting << " deep";
+    if (!function.getRegion().hasOneBlock() && failed(Structurizer(function, steps).run()))
+      return emitError(function.getLoc(),
+                       (steps > limits::kSteps.value ? limits::kSteps : limits::kNesting)
+                           .explain("the control flow of '" + function.getSymName() + "'"));
   return success();
 }
 

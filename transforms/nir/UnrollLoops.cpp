@@ -2,6 +2,7 @@
 
 #include "tepui/transforms/nir/ControlFlow.h"
 #include "tepui/transforms/nir/Lowerings.h"
+#include "tepui/transforms/nir/Size.h"
 
 #include "mlir/IR/IRMapping.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -201,7 +202,7 @@ struct Estimate {
 class Unroller {
 public:
   Unroller(ShaderOp shader, const Unrolling &options)
-      : options(options), rewriter(shader), pool(shader.getBody()),
+      : shader(shader), options(options), rewriter(shader), pool(shader.getBody()),
         b(rewriter, shader.getLoc(), &pool) {}
 
   /// Inner loops come first, so that an outer one is judged by what they became.
@@ -216,6 +217,24 @@ public:
   bool changed = false;
 
 private:
+  static uint64_t weighAll(Operation *root) {
+    uint64_t size = 0;
+    root->walk([&](Operation *op) { size += weigh(op); });
+    return size;
+  }
+
+  /// Unrolling is optional, so it stops while lowering still has room to grow the shader. Few
+  /// shaders gain enough to be worth counting.
+  bool takeRoom(uint64_t growth) {
+    constexpr uint64_t kUncounted = 1 << 13;
+    if (!counted && gained + growth > kUncounted)
+      counted = weighAll(shader);
+    if (counted + gained + growth > limits::kLoweredOps.value / 4)
+      return false;
+    gained += growth;
+    return true;
+  }
+
   void visitConstruct(Operation *op) {
     visit(op);
     auto loop = dyn_cast<LoopOp>(op);
@@ -227,6 +246,8 @@ private:
     if (estimate.size * std::max(trips - 1, 1u) > estimate.budget)
       return;
 
+    if (!takeRoom(trips * weighAll(loop)))
+      return;
     changed = true;
     ScopeOp scope = unroll(loop, trips);
     // The bounds of inner loops may be constants now.
@@ -329,7 +350,9 @@ private:
     }
   }
 
+  ShaderOp shader;
   const Unrolling &options;
+  uint64_t counted = 0, gained = 0;
   IRRewriter rewriter;
   ConstantPool pool;
   Builder b;

@@ -5,6 +5,7 @@
 #include "tepui/transforms/nir/Lowerings.h"
 #include "tepui/transforms/nir/Pointers.h"
 #include "tepui/transforms/nir/Promoter.h"
+#include "tepui/transforms/nir/Size.h"
 
 #include <map>
 
@@ -14,6 +15,8 @@ namespace tepui::nir {
 
 /// Larger variables stay in memory.
 static constexpr uint64_t kMaxScalars = 1 << 14;
+/// The same for all variables together.
+static constexpr uint64_t kMaxTotalScalars = limits::kLoweredOps.value;
 
 static bool isPlain(const VariableUses &uses) {
   return !uses.escapes && llvm::all_of(uses.accesses, llvm::IsaPred<LoadOp, StoreOp>);
@@ -51,7 +54,7 @@ static void pickInit(Type type, ArrayRef<uint32_t> members, ArrayRef<int64_t> in
     return pickInit(record.getMembers()[members[0]], members.drop_front(), init, picked);
   }
   Type element = getElementType(type);
-  for (uint64_t i = 0, size = countScalars(element); i < getNumElements(type); ++i)
+  for (uint64_t i = 0, size = countScalars(element); size && i < getNumElements(type); ++i)
     pickInit(element, members, init.drop_front(i * size), picked);
 }
 
@@ -68,9 +71,7 @@ public:
     collect(body, functions);
     for (size_t i = 0; i < vars.size(); ++i)
       examine(vars[i], functions.empty() ? nullptr : body->getParentOp());
-    bool changed = !accesses.empty();
-    if (changed)
-      promote(b, body, accesses);
+    bool changed = !accesses.empty() && promote(b, body, accesses);
     for (VarOp var : vars)
       tidy(var);
     for (FuncOp function : functions)
@@ -107,7 +108,8 @@ private:
         splitMembers(var, uses);
       return;
     }
-    if (!count || isa<SampledImageType>(stripArrays(var.getPointee())))
+    if (!count || numScalars + count > kMaxTotalScalars ||
+        isa<SampledImageType>(stripArrays(var.getPointee())))
       return;
     accesses.push_back({var, numScalars, uint32_t(count), numVariables});
     for (Operation *op : uses.accesses)
@@ -188,9 +190,9 @@ private:
 
   /// If each scalar is only ever given one constant, it may have it from the start: to read it
   /// sooner was undefined. That is how compilers write a constant array.
-  static bool makeTable(VarOp var, const VariableUses &uses) {
+  bool makeTable(VarOp var, const VariableUses &uses) {
     uint64_t count = countScalars(var.getPointee());
-    if (!count || count > kMaxScalars || var.isInitialized())
+    if (!count || count > kMaxScalars || var.isInitialized() || tabled > kMaxTotalScalars)
       return false;
     SmallVector<std::optional<uint64_t>> table;
     for (Operation *op : llvm::make_filter_range(uses.accesses, llvm::IsaPred<StoreOp>)) {
@@ -200,6 +202,7 @@ private:
       if (!getConstants(op->getOperand(1), bits) || !isConstantPath(path.indices) ||
           !(offset = getScalarOffset(var.getPointee(), path.indices)))
         return false;
+      tabled += count - table.size();
       table.resize(count);
       for (unsigned i = 0; i < getNumComponents(op->getOperand(1).getType()); ++i)
         if (std::exchange(table[*offset + i], bits[i]).value_or(bits[i]) != bits[i])
@@ -209,7 +212,7 @@ private:
     return true;
   }
 
-  static void tidy(VarOp var) {
+  void tidy(VarOp var) {
     if (var.use_empty())
       return var.erase();
     VariableUses uses(var);
@@ -232,6 +235,7 @@ private:
   SmallVector<VarOp, 16> vars;
   SmallVector<ScalarAccess, 32> accesses;
   uint32_t numScalars = 0, numVariables = 0;
+  uint64_t tabled = 0;
 };
 } // namespace
 

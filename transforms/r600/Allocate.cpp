@@ -174,12 +174,19 @@ LogicalResult allocateRegisters(ShaderOp shader) {
   // Channels are never evenly full, so the first budget leaves room. With the last, every value
   // could have a register to itself.
   constexpr unsigned kLeastBudget = 16;
+  // The field that says the size has twelve bits.
+  constexpr unsigned kMaxScratch = 1 << 12;
   unsigned budget = 3 * (kFirstClauseTemporary - shader.getInfo().arrays);
   for (; failed(Allocator(shader).run()); budget = budget * 2 / 3) {
     if (budget < kLeastBudget)
       return emitError(shader.getLoc(), "its inputs and arrays need more registers than ")
              << shader.getChip().name << " has";
     spill(shader, budget);
+    if (uint32_t elements = shader.getMetadata().scratchBytes / kScratchElement;
+        elements > kMaxScratch)
+      return emitError(shader.getLoc(), "arrays and spilled values of ")
+             << elements << " vectors exceed the limit of " << kMaxScratch
+             << " in an R600 chip's scratch memory; keep fewer values live, or split the shader";
     schedule(shader);
   }
   return success();

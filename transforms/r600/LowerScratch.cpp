@@ -55,8 +55,8 @@ LogicalResult placeArrays(nir::ShaderOp shader) {
   });
   if (elements > kMaxScratchElements)
     return emitError(shader.getLoc(), "local arrays of ")
-           << elements << " vectors do not fit the " << kMaxScratchElements
-           << " of an R600 chip's scratch memory";
+           << elements << " scalars or vectors exceed the limit of " << kMaxScratchElements
+           << " in an R600 chip's scratch memory; make them smaller, or use a buffer";
   shader.setScratchSize(elements * kScratchElement);
   if (uint32_t registers = *llvm::max_element(heights))
     shader->setDiscardableAttr(kArraysName, Builder(shader).getI32IntegerAttr(registers));

@@ -49,7 +49,7 @@ struct LowerAtomicCounters : StagePass<impl::LowerAtomicCountersBase<LowerAtomic
   LogicalResult lower(nir::ShaderOp shader, const Options &options) override {
     if (failed(placeCounters(shader, options.firstCounter)))
       return failure();
-    return nir::rewrite(shader, patterns), success();
+    return nir::rewrite(shader, patterns);
   }
   nir::LazyPatterns patterns{populateLowerAtomicCountersPatterns};
 };

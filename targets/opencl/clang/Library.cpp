@@ -4,6 +4,7 @@
 
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/thread.h"
 
 #include <csetjmp>
 
@@ -12,21 +13,41 @@ using namespace tepui::opencl;
 
 extern "C" const char kLibclc[], kLibclcEnd[];
 
+/// Enough for all that is within the limits. Only the pages that are used take memory.
+static constexpr unsigned kStackBytes = 64 << 20;
+
 namespace {
 struct Attempt {
   std::string name, log;
   std::vector<uint32_t> spirv;
-  std::jmp_buf abandon;
+};
+
+struct Escape {
+  Attempt &attempt;
+  std::jmp_buf place;
 };
 } // namespace
 
 /// LLVM's handler of fatal errors is global, though only to this library's copy of LLVM.
-static thread_local Attempt *running;
+static thread_local Escape *escape;
 
-/// Returning would end the process. What the compile has allocated is lost instead.
+/// Returning ends the process. What the compile has allocated is lost instead.
 static void abandon(void *, const char *reason, bool) {
-  running->log += running->name + ": error: clang gave up: " + reason + "\n";
-  std::longjmp(running->abandon, 1);
+  if (!escape)
+    return;
+  // A limit's message says where already.
+  if (!StringRef(reason).contains(": error: "))
+    escape->attempt.log += escape->attempt.name + ": error: clang gave up: ";
+  (escape->attempt.log += reason) += '\n';
+  std::longjmp(escape->place, 1);
+}
+
+static void runOrAbandon(Attempt &attempt, function_ref<void()> work) {
+  Escape here{attempt};
+  escape = &here;
+  if (!setjmp(here.place))
+    work();
+  escape = nullptr;
 }
 
 static void compile(const TepuiClJob &job, Attempt &attempt) {
@@ -47,15 +68,19 @@ static void compile(const TepuiClJob &job, Attempt &attempt) {
 }
 
 void tepuiClCompile(const TepuiClJob *job) {
-  [[maybe_unused]] static bool isInstalled = (install_fatal_error_handler(abandon), true);
-  auto attempt = std::make_unique<Attempt>();
-  attempt->name = toString(job->source.name);
-  running = attempt.get();
-  if (!setjmp(attempt->abandon))
-    compile(*job, *attempt);
+  [[maybe_unused]] static bool isInstalled = [] {
+    install_fatal_error_handler(abandon);
+    install_bad_alloc_error_handler(abandon);
+    install_out_of_memory_new_handler();
+    return true;
+  }();
+  Attempt attempt{toString(job->source.name).str()};
+  // clang recurses on the shape of a source, and the caller's stack may be small.
+  auto work = [&] { runOrAbandon(attempt, [&] { compile(*job, attempt); }); };
+  runOrAbandon(attempt, [&] { llvm::thread(std::optional(kStackBytes), work).join(); });
   job->finish(job->receiver,
-              {reinterpret_cast<const char *>(attempt->spirv.data()), attempt->spirv.size() * 4},
-              {attempt->log.data(), attempt->log.size()});
+              {reinterpret_cast<const char *>(attempt.spirv.data()), attempt.spirv.size() * 4},
+              {attempt.log.data(), attempt.log.size()});
 }
 
 void tepuiClGetBuiltins(TepuiClBytes *spirv) { *spirv = {kLibclc, size_t(kLibclcEnd - kLibclc)}; }

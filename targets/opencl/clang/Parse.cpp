@@ -7,10 +7,8 @@
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
 #include "clang/Frontend/TextDiagnosticPrinter.h"
-#include "clang/Lex/Preprocessor.h"
 #include "clang/Lex/PreprocessorOptions.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/ProgramStack.h"
 #include "llvm/Support/VirtualFileSystem.h"
 
 using namespace llvm;
@@ -102,46 +100,6 @@ static IntrusiveRefCntPtr<vfs::FileSystem> addHeaders(const TepuiClJob &job) {
 }
 
 namespace {
-/// clang recurses on the shape of a source without a bound. This sees each token, and gives up
-/// before a stack of 8 MB would overflow.
-class DepthGuard {
-public:
-  explicit DepthGuard(const clang::SourceManager &sources) : sources(sources) {}
-
-  void operator()(const clang::Token &token) {
-    using namespace clang::tok;
-    // The parser reads `a + b + c` in a loop, but what it makes is as deep as the sum is long.
-    ++length;
-    if (token.isOneOf(l_paren, l_square, l_brace))
-      open.push_back(
-          {length, token.is(l_brace) && (previous == clang::tok::equal || open.back().isList)});
-    else if (token.isOneOf(r_paren, r_square, r_brace) && open.size() > 1)
-      length = open.pop_back_val().length;
-    if (token.isOneOf(semi, r_brace) || (token.is(comma) && open.back().isList))
-      length = open.back().length;
-    previous = token.getKind();
-    if (length > kMaxTokens || start > getStackPointer() + kMaxStack)
-      report_fatal_error(Twine(token.getLocation().printToString(sources)) +
-                         " is nested too deeply");
-  }
-
-private:
-  static constexpr size_t kMaxTokens = 16384, kMaxStack = 4 << 20;
-
-  struct Bracket {
-    size_t length;
-    /// In an initializer, a comma ends an expression.
-    bool isList;
-  };
-
-  const clang::SourceManager &sources;
-  uintptr_t start = getStackPointer();
-  /// The tokens of the expressions that have not ended.
-  size_t length = 0;
-  SmallVector<Bracket> open = {Bracket{0, false}};
-  clang::tok::TokenKind previous = clang::tok::unknown;
-};
-
 /// clang's own action would bring LLVM's optimiser and code generators into the library.
 class EmitModule : public clang::ASTFrontendAction {
 public:
@@ -154,7 +112,7 @@ private:
                                                         StringRef name) override {
     std::unique_ptr<clang::CodeGenerator> consumer = CreateLLVMCodeGen(compiler, name, context);
     generator = consumer.get();
-    compiler.getPreprocessor().setTokenWatcher(DepthGuard(compiler.getSourceManager()));
+    enforceLimits(compiler);
     return consumer;
   }
 

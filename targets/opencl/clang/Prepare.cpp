@@ -29,8 +29,9 @@ using namespace llvm;
 
 namespace tepui::opencl {
 
-/// A function stops taking others in at this size; nir's inliner has the limit that is reported.
-static constexpr size_t kMaxInstructions = 1 << 20;
+/// Inlining stops when it has made this many instructions, and twice those of the source.
+/// nir's inliner does the rest, and has the limit that is reported.
+static constexpr size_t kMaxInlined = 1 << 20;
 /// Up to this many words, `memset` is a store of a constant.
 static constexpr uint64_t kMaxStoredUnits = 1024;
 
@@ -158,7 +159,9 @@ static bool hasOddType(Instruction &instruction) {
 namespace {
 class Preparer {
 public:
-  explicit Preparer(bool hasTableCopies) : hasTableCopies(hasTableCopies) {
+  explicit Preparer(Module &module)
+      : hasTableCopies(prepareTables(module)),
+        room(kMaxInlined + 2 * module.getInstructionCount()) {
     analyses.registerPass([] { return AssumptionAnalysis(); });
     analyses.registerPass([] { return DominatorTreeAnalysis(); });
     analyses.registerPass([] { return PassInstrumentationAnalysis(); });
@@ -204,14 +207,14 @@ private:
 
   void inlineCalls(Function &function) {
     SmallVector<CallInst *> calls;
-    size_t size = function.getInstructionCount();
     for (Instruction &instruction : instructions(function)) {
       auto *call = dyn_cast<CallInst>(&instruction);
       // A callee that is not prepared is a built-in, or is in a cycle, which the reader reports.
       auto callee = sizes.find(call ? call->getCalledFunction() : nullptr);
-      if (callee != sizes.end() && mustInline(*callee->first) &&
-          (size += callee->second) < kMaxInstructions)
+      if (callee != sizes.end() && mustInline(*callee->first) && callee->second <= room) {
+        room -= callee->second;
         calls.push_back(call);
+      }
     }
     // Each splits its block, and from the end there is least to move.
     for (CallInst *call : reverse(calls)) {
@@ -223,6 +226,7 @@ private:
   }
 
   bool hasTableCopies;
+  size_t room;
   FunctionAnalysisManager analyses;
   DenseMap<Function *, size_t> sizes;
 };
@@ -275,7 +279,7 @@ static SmallVector<Function *> sortFunctions(Module &module, bool isWholeProgram
 bool prepare(Module &module, bool isWholeProgram, StringSet<> &unsplit) {
   joinKernelsAndBodies(module);
   SmallVector<Function *> order = sortFunctions(module, isWholeProgram);
-  Preparer preparer(prepareTables(module));
+  Preparer preparer(module);
   bool isGood = true;
   for (Function *function : order) {
     // LLVM's inliner would turn `restrict` into metadata that nothing here reads.

@@ -10,6 +10,10 @@
 #include <memory>
 #include <vector>
 
+namespace clang {
+class CompilerInstance;
+} // namespace clang
+
 namespace llvm {
 class LLVMContext;
 class Module;
@@ -26,6 +30,9 @@ inline llvm::StringRef toString(TepuiClBytes bytes) { return {bytes.data, bytes.
 /// Runs clang. Null after an error.
 std::unique_ptr<llvm::Module> parse(const TepuiClJob &job, llvm::LLVMContext &context,
                                     llvm::raw_ostream &log);
+
+/// Part of `parse`. Past a limit, the compile ends in a fatal error.
+void enforceLimits(clang::CompilerInstance &compiler);
 
 /// Part of `prepare`. True if a private copy is now cast to the constant address space.
 bool prepareTables(llvm::Module &module);

@@ -201,7 +201,7 @@ nir.shader compute "main" group_size [1, 1, 1] {
 
 nir.shader compute "main" group_size [1, 1, 1] {
   %zero = nir.const 0 : i32
-  // expected-error @below {{too large for DXIL}}
+  // expected-error @below {{exceed the limit of 16777216 for DXIL}}
   %v = nir.var : !nir.ptr<!nir.array<20000000 x i32>, private>
   %p = nir.deref %v[%zero] : (!nir.ptr<!nir.array<20000000 x i32>, private>, i32) -> !nir.ptr<i32, private>
   nir.store %p, %zero : !nir.ptr<i32, private>

@@ -106,6 +106,16 @@ nir.shader kernel "k" {
 // -----
 
 nir.shader kernel "k" {
+  %x = nir.var : !nir.ptr<!nir.array<4 x i32, stride 4>, global>
+  // expected-error @+1 {{the kernel's data takes more than 256 MiB in all}}
+  %y = nir.var : !nir.ptr<!nir.array<67108864 x i32, stride 4>, global>
+  %status = nir.printf "%p %p"(%x, %y : !nir.ptr<!nir.array<4 x i32, stride 4>, global>, !nir.ptr<!nir.array<67108864 x i32, stride 4>, global>)
+  nir.return
+}
+
+// -----
+
+nir.shader kernel "k" {
   // expected-error @+1 {{a variable takes more than 256 MiB}}
   %x = nir.var : !nir.ptr<!nir.array<100000000 x i32, stride 4>, function>
   %status = nir.printf "%p"(%x : !nir.ptr<!nir.array<100000000 x i32, stride 4>, function>)
