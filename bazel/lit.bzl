@@ -14,7 +14,7 @@ def lit_tests(name, srcs, tools, data = [], size = "small", tags = []):
       size: The size of each test.
       tags: "threads" for the tests that TSan runs; "no-sanitizers" for those that none can.
     """
-    runs = [tool for tool in tools if tool.endswith((":tepui-run", ":check-passes"))]
+    runs = [tool for tool in tools if tool.endswith((":tepui-run", ":check-passes", ":check-programs"))]
     for src in srcs:
         # buildifier: disable=native-sh-test
         native.sh_test(

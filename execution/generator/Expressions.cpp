@@ -145,10 +145,24 @@ SmallVector<Value> Expressions::pickAll(TypeRange types) {
   return llvm::map_to_vector(types, [&](Type type) { return pick(type); });
 }
 
+/// A number that no rule folds: x + bits + 1 + ~x.
+Value Expressions::pickHidden(uint32_t bits) {
+  Value any = pick(builder.getI32Type());
+  return apply(Alu::IAdd, {apply(Alu::IAdd, {any, word(bits + 1)}), apply(Alu::INot, any)});
+}
+
 Value Expressions::pickIndex(uint32_t limit) {
   if (random.oneIn(2))
     return word(random.below(limit));
-  return apply(Alu::UMod, {pick(builder.getI32Type()), word(limit)});
+  Value any = innermostCounter && random.oneIn(2) ? innermostCounter : pick(builder.getI32Type());
+  // Lowerings move the constant terms of an index into the address, though the rest is negative.
+  uint32_t bias = random.pick({0, 0, 0, 1, 5, -2});
+  if (bias)
+    return apply(
+        Alu::IAdd,
+        {apply(Alu::ISub, {apply(Alu::UMod, {any, word(limit)}), pickHidden(bias)}), word(bias)});
+  return random.oneIn(4) ? apply(Alu::UMin, {any, word(limit - 1)})
+                         : apply(Alu::UMod, {any, word(limit)});
 }
 
 Value Expressions::computeInteger(Type type) {
@@ -184,52 +198,120 @@ Value Expressions::computeInteger(Type type) {
   return apply(opcode, args);
 }
 
+/// A conversion that regroups, packs, rounds in one direction or saturates.
+Value Expressions::computeConversion(Type type) {
+  nir::Shape shape = nir::getShape(type);
+  Type scalar = pickScalarType(), f32 = builder.getF32Type();
+  unsigned bits = shape.width * shape.count, width = nir::getWidth(scalar);
+  if (shape.width > 1 && width > 1 && bits % width == 0 && bits / width <= 4 && random.oneIn(2))
+    return apply(Alu::Bitcast, withoutNan(pick(type)), nir::getVectorType(scalar, bits / width));
+  if (random.oneIn(4)) {
+    Alu opcode =
+        random.pick({Alu::PackUnorm2x16, Alu::PackSnorm2x16, Alu::PackUnorm4x8, Alu::PackSnorm4x8});
+    unsigned count = nir::getInfo(opcode).args[0].count - '0';
+    return apply(opcode, withoutNan(pick(nir::getVectorType(f32, count))));
+  }
+  if (shape.width == 1 || width == 1 || (shape.isFloat && !nir::isFloat(scalar)))
+    return apply(Alu::UnpackHalf2x16, pick(builder.getI32Type()));
+  Alu opcode = shape.isFloat          ? Alu::F2F
+               : nir::isFloat(scalar) ? random.pick({Alu::I2F, Alu::U2F})
+                                      : random.pick({Alu::I2I, Alu::U2U});
+  using Flags = nir::AluFlags;
+  auto op = apply(opcode, pick(type), nir::getVectorType(scalar, shape.count))
+                .getDefiningOp<nir::AluOp>();
+  op.setFlags(
+      op.getFlags() |
+      (nir::isFloat(scalar) ? random.pick({Flags::Rtz, Flags::Rtp, Flags::Rtn}) : Flags::Saturate));
+  return op;
+}
+
 Value Expressions::computeExactFloat(Type type) {
   Alu opcode = random.pick({Alu::FNeg,   Alu::FAbs,   Alu::FSat, Alu::FFloor, Alu::FCeil,
                             Alu::FTrunc, Alu::FRound, Alu::FAdd, Alu::FAdd,   Alu::FSub,
                             Alu::FMul,   Alu::FMul,   Alu::FMin, Alu::FMax,   Alu::FEq,
                             Alu::FNe,    Alu::FLt,    Alu::FGe,  Alu::FIsNan, Alu::FIsInf});
-  return apply(opcode, pickAll(SmallVector<Type>(nir::getInfo(opcode).arity, type)));
+  Value result = apply(opcode, pickAll(SmallVector<Type>(nir::getInfo(opcode).arity, type)));
+  // Of two zeros, a target may take either for the lesser.
+  return opcode == Alu::FMin || opcode == Alu::FMax ? apply(Alu::FAdd, {result, constant(type, 0)})
+                                                    : result;
 }
 
-/// An integer. With two levels of ops over -3 to 3 it stays below 2048, which a half holds exactly.
+Value Expressions::pickSmallLeaf(Type type) {
+  unsigned count = nir::getNumComponents(type);
+  if (random.oneIn(2))
+    return constant(type,
+                    nir::encodeFloat(random.pick({0, 1, 1, -1, 2, -2, 3}), nir::getWidth(type)));
+  llvm::SaveAndRestore exact(floatFlags, nir::AluFlags::Exact);
+  if (random.oneIn(6))
+    return apply(Alu::U2F, pick(nir::getVectorType(builder.getI1Type(), count)), type);
+  Value integers = pick(nir::getVectorType(builder.getI32Type(), count));
+  return apply(Alu::I2F, apply(Alu::IRem, {integers, word(4)}), type);
+}
+
+/// An integer. From -3 to 3, two levels of ops stay below 2048, which a half holds exactly, and
+/// three below 2^24. Parts come twice, since that is what rules look for.
 Value Expressions::computeSmallFloat(Type type, unsigned depth) {
-  Type integers = nir::getVectorType(builder.getI32Type(), nir::getNumComponents(type));
-  if (depth == 0 || random.oneIn(4)) {
-    if (random.oneIn(2))
-      return constant(type,
-                      nir::encodeFloat(random.pick({0, 1, 1, -1, 2, 3}), nir::getWidth(type)));
-    llvm::SaveAndRestore exact(floatFlags, nir::AluFlags::Exact);
-    return apply(Alu::I2F, apply(Alu::IRem, {pick(integers), word(4)}), type);
-  }
-  Alu opcode =
-      random.pick({Alu::FNeg, Alu::FAbs, Alu::FSat, Alu::FSign, Alu::FFloor, Alu::FAdd, Alu::FSub,
-                   Alu::FMul, Alu::FMin, Alu::FMax, Alu::FMad, Alu::FFma, Alu::FLerp});
+  if (depth && random.oneIn(4))
+    return computeSmallFloat(type, depth - 1);
+  std::vector<Value> &known = smallFloats[depth];
+  if (!known.empty() && random.oneIn(3))
+    return random.pick(known);
+  if (depth == 0)
+    return known.emplace_back(pickSmallLeaf(type));
+  Alu opcode = random.oneIn(2)
+                   ? random.pick({Alu::FAdd, Alu::FSub, Alu::FMul, Alu::FMul, Alu::FMad})
+                   : random.pick({Alu::FNeg, Alu::FAbs, Alu::FSat, Alu::FSign, Alu::FFloor,
+                                  Alu::FMin, Alu::FMax, Alu::FFma, Alu::FLerp, Alu::Select});
+  // Most R600 chips cannot fuse.
+  if (opcode == Alu::FFma && avoidsSubnormals && nir::getWidth(type) < 64)
+    opcode = Alu::FMad;
   SmallVector<Value> args;
   for (unsigned i = 0; i < nir::getInfo(opcode).arity; ++i)
-    args.push_back(i && random.oneIn(6) ? args[0] : computeSmallFloat(type, depth - 1));
-  return apply(opcode, args);
+    args.push_back(opcode == Alu::Select && !i ? compareSmallFloats(type, depth - 1)
+                                               : computeSmallFloat(type, depth - 1));
+  return known.emplace_back(apply(opcode, args));
+}
+
+Value Expressions::compareSmallFloats(Type type, unsigned depth) {
+  Value sides[] = {computeSmallFloat(type, depth),
+                   random.oneIn(2) ? constant(type, 0) : computeSmallFloat(type, depth)};
+  if (random.oneIn(2))
+    std::swap(sides[0], sides[1]);
+  return apply(random.pick({Alu::FEq, Alu::FNe, Alu::FLt, Alu::FGe}), sides);
+}
+
+/// Ends in integers or booleans, which do not show the sign of a zero.
+Value Expressions::computeInexact(Type type) {
+  llvm::SaveAndRestore inexact(floatFlags, nir::AluFlags::None);
+  smallFloats = {};
+  unsigned depth = nir::getWidth(type) == 32 ? 3 : 2;
+  if (random.oneIn(4))
+    return compareSmallFloats(type, depth);
+  Value value = isa<VectorType>(type) && random.oneIn(3)
+                    ? apply(Alu::FDot, {computeSmallFloat(type, depth - 1),
+                                        computeSmallFloat(type, depth - 2)})
+                    : computeSmallFloat(type, depth);
+  return apply(Alu::F2I, value,
+               nir::getVectorType(builder.getI32Type(), nir::getNumComponents(value.getType())));
 }
 
 void Expressions::compute() {
-  Type type = random.oneIn(2) ? pickType() : random.pick(values).getType();
+  Type type = random.oneIn(8)   ? builder.getF32Type()
+              : random.oneIn(2) ? pickType()
+                                : random.pick(values).getType();
   unsigned count = nir::getNumComponents(type);
   Value value;
   if (random.oneIn(8)) {
     Value condition = pick(nir::getVectorType(builder.getI1Type(), random.pick({1u, count})));
     value = apply(Alu::Select, {condition, pick(type), pick(type)});
+  } else if (random.oneIn(10)) {
+    value = computeConversion(type);
   } else if (!nir::isFloat(type)) {
     value = computeInteger(type);
   } else if (random.oneIn(2)) {
     value = computeExactFloat(type);
   } else {
-    llvm::SaveAndRestore inexact(floatFlags, nir::AluFlags::None);
-    value = computeSmallFloat(type, 2);
-    if (random.oneIn(3))
-      value = apply(random.pick({Alu::FEq, Alu::FNe, Alu::FLt, Alu::FGe}),
-                    {value, computeSmallFloat(type, 1)});
-    else
-      value = apply(Alu::F2I, value, nir::getVectorType(builder.getI32Type(), count));
+    value = computeInexact(type);
   }
   values.push_back(value);
 }

@@ -52,17 +52,26 @@ public:
   mlir::OpBuilder builder;
   /// What the insertion point can use, the newest last.
   std::vector<mlir::Value> values;
+  /// That of the loop around the insertion point, or null.
+  mlir::Value innermostCounter;
+  Random &random;
 
 private:
   mlir::Value convert(mlir::Value scalar, mlir::Type to);
+  mlir::Value pickHidden(uint32_t bits);
   mlir::Value withoutSubnormal(mlir::Value value);
   mlir::Value computeInteger(mlir::Type type);
+  mlir::Value computeConversion(mlir::Type type);
   mlir::Value computeExactFloat(mlir::Type type);
+  mlir::Value pickSmallLeaf(mlir::Type type);
   mlir::Value computeSmallFloat(mlir::Type type, unsigned depth);
+  mlir::Value compareSmallFloats(mlir::Type type, unsigned depth);
+  mlir::Value computeInexact(mlir::Type type);
 
-  Random &random;
   /// Each program has some of the scalar types.
   std::vector<mlir::Type> scalarTypes;
+  /// The parts of the inexact expression that is being built, by their depth.
+  std::array<std::vector<mlir::Value>, 4> smallFloats;
   bool avoidsSubnormals = false;
   nir::AluFlags floatFlags = nir::AluFlags::Exact;
 };

@@ -1,12 +1,9 @@
-// The statements of a random program: control flow, calls, memory and subgroup operations.
-//
-// No invocation can race with another. Each has its own part of the output buffer and of shared
-// memory, reads a neighbour's only between two barriers, and adds to common counters without
-// looking at their values. Every loop counts to a small limit.
+// The statements of a random program: control flow, calls and subgroup operations. Every loop
+// counts to a small limit.
 
 #include "tepui/execution/generator/Generator.h"
 
-#include "tepui/execution/generator/Expressions.h"
+#include "tepui/execution/generator/Storage.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -17,11 +14,11 @@ using tepui::nir::Mode;
 namespace tepui::execution {
 namespace {
 
-constexpr unsigned kMaxDepth = 4, kChecksums = 4;
+constexpr unsigned kMaxDepth = 4;
 
-class Generator : Expressions {
+class Generator : Storage {
 public:
-  Generator(MLIRContext &context, Random &random) : Expressions(context, random), random(random) {}
+  Generator(MLIRContext &context, Random &random) : Storage(context, random) {}
   void generate(ModuleOp module, bool isBasic);
 
 private:
@@ -31,25 +28,10 @@ private:
     /// For the body of a loop, the iteration.
     Value counter;
   };
-  /// A type with the size and alignment that it has in a buffer.
-  struct Stored {
-    Type type;
-    uint32_t size, align;
-  };
 
-  Stored pickStored(Mode mode, unsigned depth);
   SmallVector<Type> pickTypes(unsigned most);
-  Value declare(Type type, Mode mode, uint32_t binding = nir::kNone);
-  void declareLocal(Mode mode);
-  void declareMemory();
-  Value step(Value pointer, Value index);
-  Value pickPointer(ArrayRef<Value> roots);
-  Value load(Value pointer);
-  void observe(Value value);
-
   void addStatements(unsigned count);
   void addStatement();
-  void addAccess();
   void addSubgroupOp();
   void addCall();
   void addFunction();
@@ -60,13 +42,9 @@ private:
   bool addJump();
   SmallVector<Value> pickContinued(Level level);
 
-  Random &random;
-  uint32_t groupSize = 0;
   bool usesSubgroups = false, mayReturn = false;
   int budget = 0;
   unsigned depth = 0;
-  Value checksums, counters, shared;
-  std::vector<Value> readable, writable;
   std::vector<Level> levels;
   std::vector<nir::FuncOp> functions;
   TypeRange returned;
@@ -74,179 +52,11 @@ private:
 
 } // namespace
 
-static Type getPointee(Value pointer) {
-  return cast<nir::PointerType>(pointer.getType()).getPointee();
-}
-
-Generator::Stored Generator::pickStored(Mode mode, unsigned depth) {
-  bool hasLayout = mode == Mode::Ubo || mode == Mode::Ssbo;
-  uint32_t leastAlign = mode == Mode::Ubo ? 16 : 1;
-  MLIRContext *context = builder.getContext();
-  switch (depth ? random.below(6) : 0) {
-  case 1:
-  case 2: {
-    Stored element = pickStored(mode, depth - 1);
-    uint32_t length = 1 + random.below(4), align = std::max(element.align, leastAlign);
-    uint32_t stride = llvm::alignTo(element.size, align);
-    return {nir::ArrayType::get(element.type, length, hasLayout ? stride : 0), length * stride,
-            align};
-  }
-  case 3:
-  case 4: {
-    SmallVector<Type> members;
-    SmallVector<uint32_t> offsets;
-    uint32_t size = 0, align = leastAlign;
-    for (unsigned count = 1 + random.below(3); count--;) {
-      Stored member = pickStored(mode, depth - 1);
-      members.push_back(member.type);
-      offsets.push_back(llvm::alignTo(size, member.align));
-      size = offsets.back() + member.size;
-      align = std::max(align, member.align);
-    }
-    offsets.resize(hasLayout ? offsets.size() : 0);
-    return {nir::StructType::get(context, members, offsets), uint32_t(llvm::alignTo(size, align)),
-            align};
-  }
-  case 5: {
-    auto column = VectorType::get(2 + random.below(3), builder.getF32Type());
-    uint32_t columns = 2 + random.below(3);
-    return {nir::MatrixType::get(context, column, columns, hasLayout ? 16 : 0,
-                                 hasLayout && random.oneIn(2)),
-            64, 16};
-  }
-  default:
-    Type type = pickType();
-    while (hasLayout && nir::getWidth(type) == 1)
-      type = pickType();
-    uint32_t size = std::max(nir::getWidth(type) / 8, 1u) * nir::getNumComponents(type);
-    return {type, size, llvm::bit_ceil(size)};
-  }
-}
-
 SmallVector<Type> Generator::pickTypes(unsigned most) {
   SmallVector<Type> types(random.below(most + 1));
   for (Type &type : types)
     type = pickType();
   return types;
-}
-
-Value Generator::declare(Type type, Mode mode, uint32_t binding) {
-  auto variable = create<nir::VarOp>(type, mode);
-  if (binding != nir::kNone) {
-    variable.setSet(0);
-    variable.setBinding(binding);
-  }
-  return variable;
-}
-
-static void pickInitialValues(Random &random, Type type, SmallVectorImpl<int64_t> &values) {
-  if (nir::isScalar(type))
-    values.push_back(int64_t(random.scalar(nir::getShape(type))));
-  for (uint32_t i = 0; i < nir::getNumElements(type); ++i)
-    pickInitialValues(random, nir::getElementType(type, i), values);
-}
-
-void Generator::declareLocal(Mode mode) {
-  // A second variable of a type lets one be copied to the other.
-  Type type = !writable.empty() && random.oneIn(3) ? getPointee(writable.back()) : Type();
-  if (!type || cast<nir::PointerType>(writable.back().getType()).getMode() == Mode::Ssbo)
-    type = pickStored(mode, 2).type;
-  auto variable = declare(type, mode).getDefiningOp<nir::VarOp>();
-  SmallVector<int64_t> initial;
-  pickInitialValues(random, type, initial);
-  if (random.oneIn(3))
-    variable.setFlags(nir::VarFlags::Zeroed);
-  else
-    variable.setInit(initial);
-  // One that is never written becomes a table of constants.
-  if (!random.oneIn(5))
-    writable.push_back(variable);
-  readable.push_back(variable);
-}
-
-void Generator::declareMemory() {
-  Type i32 = builder.getI32Type();
-  auto declareBuffer = [&](Type member, Mode mode, uint32_t binding) {
-    auto block = nir::StructType::get(builder.getContext(), {member}, {0});
-    return step(declare(block, mode, binding), word(0));
-  };
-  Value id = extract(create<nir::SystemValueOp>(nir::SystemValue::GlobalId), 0);
-  Value local = create<nir::SystemValueOp>(nir::SystemValue::LocalIndex);
-  values = {id, local};
-  auto declareOwn = [&](Stored part, uint32_t binding) {
-    auto array = nir::ArrayType::get(part.type, 0, llvm::alignTo(part.size, part.align));
-    return step(declareBuffer(array, Mode::Ssbo, binding), id);
-  };
-  Stored words = {nir::ArrayType::get(i32, kChecksums, 4), 4 * kChecksums, 4};
-  checksums = declareOwn(words, 0);
-  counters = declareBuffer(words.type, Mode::Ssbo, 1);
-  writable = {declareOwn(pickStored(Mode::Ssbo, 2), 2)};
-  readable = {writable[0], declareBuffer(pickStored(Mode::Ubo, 3).type, Mode::Ubo, 3)};
-  for (uint32_t i = 0; i < kChecksums; ++i)
-    values.push_back(load(step(checksums, word(i))));
-
-  if (random.oneIn(2)) {
-    shared =
-        declare(nir::ArrayType::get(pickStored(Mode::Shared, 1).type, groupSize), Mode::Shared);
-    shared.getDefiningOp<nir::VarOp>().setFlags(nir::VarFlags::Zeroed);
-    writable.push_back(step(shared, local));
-    readable.push_back(writable.back());
-  }
-  for (unsigned count = random.below(3); count--;)
-    declareLocal(Mode::Private);
-}
-
-Value Generator::step(Value pointer, Value index) {
-  auto type = cast<nir::PointerType>(pointer.getType());
-  Type element = nir::getElementType(type.getPointee(), nir::getConstant(index).value_or(0));
-  return create<nir::DerefOp>(nir::PointerType::get(element, type.getMode()), pointer, index);
-}
-
-/// A pointer to a scalar or vector within one of some objects.
-Value Generator::pickPointer(ArrayRef<Value> roots) {
-  Value pointer = random.pick(roots);
-  for (Type type; type = getPointee(pointer), !nir::isScalar(type);) {
-    if (isa<VectorType>(type) && !random.oneIn(3))
-      break;
-    uint32_t count = nir::getNumElements(type);
-    pointer =
-        step(pointer, isa<nir::StructType>(type) ? word(random.below(count)) : pickIndex(count));
-  }
-  return pointer;
-}
-
-Value Generator::load(Value pointer) { return create<nir::LoadOp>(getPointee(pointer), pointer); }
-
-void Generator::observe(Value value) {
-  Value pointer = step(checksums, word(random.below(kChecksums)));
-  Value mixed = apply(Alu::IMul, {load(pointer), word(0x01000193)});
-  create<nir::StoreOp>(pointer, apply(Alu::IXor, {mixed, digest(value)}));
-}
-
-void Generator::addAccess() {
-  unsigned choice = random.below(10);
-  if (choice < 4)
-    return values.push_back(load(pickPointer(readable)));
-  if (choice == 4) {
-    // Each counter has one operation, so that their order does not matter.
-    constexpr nir::Atomic kinds[kChecksums] = {nir::Atomic::Iadd, nir::Atomic::Ixor,
-                                               nir::Atomic::Imin, nir::Atomic::Umax};
-    unsigned counter = random.below(kChecksums);
-    Value pointer = step(counters, word(counter)), value = pick(builder.getI32Type());
-    create<nir::AtomicOp>(value.getType(), kinds[counter], pointer, value);
-    return;
-  }
-  Value target = random.pick(writable);
-  for (Value source : readable) {
-    if (choice == 5 && source != target && getPointee(source) == getPointee(target) &&
-        cast<nir::PointerType>(target.getType()).getMode() != Mode::Ssbo) {
-      create<nir::CopyOp>(target, source, Value());
-      return;
-    }
-  }
-  Value pointer = pickPointer(target), value = pick(getPointee(pointer));
-  bool isSeen = cast<nir::PointerType>(pointer.getType()).getMode() == Mode::Ssbo;
-  create<nir::StoreOp>(pointer, isSeen ? withoutNan(value) : value);
 }
 
 void Generator::addSubgroupOp() {
@@ -261,6 +71,15 @@ void Generator::addSubgroupOp() {
     value = create<nir::ScanOp>(type, kind, combine, value, cluster);
   } else if (random.oneIn(2)) {
     value = create<nir::SubgroupOp>(type, nir::Subgroup::BroadcastFirst, value);
+  } else if (random.oneIn(3)) {
+    // The first lane is sure to be active.
+    Value lane = create<nir::SubgroupOp>(
+        i32, nir::Subgroup::BroadcastFirst,
+        create<nir::SystemValueOp>(nir::SystemValue::SubgroupLane).getResult());
+    auto kind = random.pick({nir::Subgroup::Broadcast, nir::Subgroup::Shuffle});
+    value = create<nir::SubgroupOp>(type, kind, ValueRange{value, lane});
+  } else if (random.oneIn(4)) {
+    value = create<nir::SubgroupOp>(i1, nir::Subgroup::AllEqual, withoutNan(value));
   } else if (random.oneIn(2)) {
     value = create<nir::SubgroupOp>(nir::getVectorType(i32, 4), nir::Subgroup::Ballot, pick(i1));
   } else {
@@ -352,8 +171,11 @@ void Generator::fill(Block &block, function_ref<void()> finish) {
 
 void Generator::addLoop(TypeRange results) {
   SmallVector<Value> inits = pickAll(pickTypes(3));
-  Value limit = pickIndex(5);
-  inits.insert(inits.begin(), word(0));
+  // The counter goes up or down from near zero. It takes at most four steps to its limit.
+  int32_t first = random.oneIn(2) ? 0 : int32_t(random.below(9)) - 4,
+          stride = random.pick({1, 1, 1, -1, 2, -3});
+  Value limit = apply(Alu::IAdd, {apply(Alu::IMul, {pickIndex(5), word(stride)}), word(first)});
+  inits.insert(inits.begin(), word(first));
   auto loop = create<nir::LoopOp>(results, inits);
   Block &body = *loop.getBody(), &next = *loop.getContinue();
   for (Type type : pickTypes(2))
@@ -361,7 +183,10 @@ void Generator::addLoop(TypeRange results) {
   // The continue region sees nothing of the body, so the counter is passed to it.
   Value counter = body.getArgument(0), passed = next.addArgument(counter.getType(), loop.getLoc());
   auto leaveIfDone = [&](Value iteration) {
-    auto test = create<nir::IfOp>(TypeRange(), apply(Alu::IGe, {iteration, limit}));
+    Value isDone = stride < 0        ? apply(Alu::IGe, {limit, iteration})
+                   : random.oneIn(2) ? apply(Alu::IGe, {iteration, limit})
+                                     : apply(Alu::INot, apply(Alu::ILt, {iteration, limit}));
+    auto test = create<nir::IfOp>(TypeRange(), isDone);
     OpBuilder::InsertionGuard guard(builder);
     builder.setInsertionPointToEnd(test.getThen());
     create<nir::BreakOp>(pickAll(results), 1);
@@ -375,14 +200,17 @@ void Generator::addLoop(TypeRange results) {
     builder.setInsertionPointToEnd(&body);
     leaveIfDone(counter);
   }
-  fill(body, [&] { create<nir::YieldOp>(pickContinued(levels.back())); });
+  {
+    llvm::SaveAndRestore outerCounter(innermostCounter, counter);
+    fill(body, [&] { create<nir::YieldOp>(pickContinued(levels.back())); });
+  }
 
   // As in SPIR-V, only the loop's own test leaves a continue region.
   llvm::SaveAndRestore outerLevels(levels, {});
   llvm::SaveAndRestore returning(mayReturn, false);
   fill(next, [&] {
     SmallVector<Value> arguments = pickAll(ValueRange(inits).drop_front().getTypes());
-    arguments.insert(arguments.begin(), apply(Alu::IAdd, {passed, word(1)}));
+    arguments.insert(arguments.begin(), apply(Alu::IAdd, {passed, word(stride)}));
     if (!testsFirst)
       leaveIfDone(arguments.front());
     create<nir::YieldOp>(arguments);
@@ -405,12 +233,17 @@ void Generator::addConstruct() {
     SmallVector<int64_t> labels;
     SmallVector<int32_t> targets;
     int32_t cases = 0;
+    // The labels may straddle zero, in any width.
+    Type type = pickScalarType();
+    type = nir::isFloat(type) || type.isInteger(1) ? builder.getI32Type() : type;
+    int64_t least = random.pick({0, 0, -3, 100});
     for (int64_t label = random.below(2); label < 6; label += 1 + random.below(2)) {
       cases += !cases || !random.oneIn(3);
-      labels.push_back(label);
+      labels.push_back(int64_t((label + least) & llvm::maxUIntN(nir::getWidth(type))));
       targets.push_back(cases - 1);
     }
-    op = create<nir::SwitchOp>(results, pickIndex(7), labels, targets, cases + 1);
+    Value selector = apply(Alu::I2I, apply(Alu::IAdd, {pickIndex(7), word(least)}), type);
+    op = create<nir::SwitchOp>(results, selector, labels, targets, cases + 1);
     break;
   }
   default:
@@ -447,14 +280,14 @@ void Generator::addStatements(unsigned count) {
 }
 
 void Generator::generate(ModuleOp module, bool isBasic) {
-  groupSize = random.pick({5, 8, 12});
+  uint32_t groupSize = random.pick({5, 8, 12});
   usesSubgroups = random.oneIn(3) && !isBasic;
   startShader(module, groupSize);
   if (isBasic) {
     avoidSubnormals();
     cast<nir::ShaderOp>(module.getBody()->back()).setFlags(nir::ShaderFlags::None);
   }
-  declareMemory();
+  declareMemory(groupSize);
   for (unsigned count = random.below(3); count--;)
     addFunction();
   for (unsigned count = random.below(3); count--;)
@@ -476,7 +309,6 @@ void Generator::generate(ModuleOp module, bool isBasic) {
 }
 
 static OwningOpRef<ModuleOp> generate(MLIRContext &context, uint64_t seed, bool isBasic) {
-
   OwningOpRef<ModuleOp> module = ModuleOp::create(UnknownLoc::get(&context));
   Random random(seed);
   Generator(context, random).generate(*module, isBasic);

@@ -3,7 +3,7 @@
 #ifndef TEPUI_TEST_EXECUTION_CHECKER_HARNESS_H
 #define TEPUI_TEST_EXECUTION_CHECKER_HARNESS_H
 
-#include "tepui/execution/Executor.h"
+#include "tepui/test/execution/checker/Experiment.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/PassManager.h"
@@ -11,25 +11,6 @@
 #include <functional>
 
 namespace tepui::execution {
-
-/// What a shader runs on, and what counts as the same result.
-struct Experiment {
-  /// Buffer i is at binding i of set 0.
-  std::vector<Bytes> buffers;
-  /// Bindings whose bytes are those of an image. Each also has a sampler without filters, whose
-  /// address mode is the binding modulo 4.
-  std::map<uint32_t, Image> images;
-  /// 0 draws one triangle instead.
-  uint32_t groups = 1;
-  uint32_t subgroupSize = 0;
-  /// Without it, every byte must be the same and nothing may be undefined.
-  std::function<Outcome(const std::vector<Bytes> &expected, const std::vector<Bytes> &actual)>
-      compare;
-};
-
-/// Runs a `nir.shader` or a `dxil.shader`, whichever the module has.
-Outcome run(mlir::ModuleOp module, const Experiment &experiment, std::vector<Bytes> &buffers,
-            std::string &undefined);
 
 class Harness {
 public:
@@ -59,8 +40,8 @@ private:
 class Tally {
 public:
   void add(const llvm::Twine &name, const Outcome &outcome);
-  /// Prints the counts. It is a success if all passed, and there was at least one.
-  mlir::LogicalResult finish() const;
+  /// Prints the counts. It is a success if at least one passed, and all that had to.
+  mlir::LogicalResult finish(bool maySkip = false) const;
 
 private:
   std::array<unsigned, 3> counts = {};

@@ -3,54 +3,17 @@
 
 #include "tepui/api/Registration.h"
 #include "tepui/execution/generator/Generator.h"
-#include "tepui/execution/generator/Random.h"
 #include "tepui/test/execution/checker/Formula.h"
 
 #include "mlir/Parser/Parser.h"
 #include "mlir/Transforms/Passes.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/Endian.h"
 #include "llvm/Support/InitLLVM.h"
 
 using namespace mlir;
 using namespace tepui;
 using namespace tepui::execution;
 namespace cl = llvm::cl;
-
-static bool isPipeline(ModuleOp module) {
-  return llvm::any_of(module.getOps<nir::ShaderOp>(),
-                      [](nir::ShaderOp shader) { return shader.getStage() == nir::Stage::Vertex; });
-}
-
-/// Images are 2D and hold unsigned integers, for which any bits will do.
-static std::optional<Image> getImage(Type type) {
-  if (isa<nir::SampledImageType>(type))
-    return Image{Format::R32G32B32A32_UINT, 2, {12, 6, 1}, 1, 3};
-  if (isa<nir::ImageType>(type))
-    return Image{Format::R32_UINT, 2, {16, 4, 1}};
-  return std::nullopt;
-}
-
-/// Fills each binding with words that are, by turns, edge values, modest floats and any bits.
-static Experiment makeExperiment(ModuleOp module, uint64_t seed) {
-  Random random(seed);
-  Experiment experiment;
-  experiment.groups = isPipeline(module) ? 0 : kRandomGroups;
-  experiment.subgroupSize = random.pick({4, 32, 64});
-  module.walk([&](nir::VarOp variable) {
-    if (variable.getBinding() != nir::kNone && variable.getBinding() >= experiment.buffers.size())
-      experiment.buffers.resize(variable.getBinding() + 1, Bytes(kRandomBufferBytes));
-    if (std::optional<Image> image = getImage(variable.getPointee()))
-      experiment.images[variable.getBinding()] = *image;
-  });
-  std::array<uint32_t, 256> words;
-  for (uint32_t &word : words)
-    word = random.scalar({32, 1, random.oneIn(3)});
-  for (Bytes &buffer : experiment.buffers)
-    for (size_t offset = 0; offset < buffer.size(); offset += 4)
-      llvm::support::endian::write32le(&buffer[offset], random.pick(words));
-  return experiment;
-}
 
 /// A file is a test of the passes, so they must find something to do in each of its shaders.
 static LogicalResult checkFile(Harness &harness, MLIRContext &context, StringRef path,
