@@ -45,6 +45,18 @@ static void append(const Output &output, const void *record, const void *before,
   }
 }
 
+/// One executor keeps a half in the low bits of its word, and another widens it to a float, whose
+/// high bits are zero only if all are.
+static void narrowHalves(const Output &output, std::vector<Vertex> &vertices) {
+  for (auto [offset, scalar] : output.fields) {
+    for (Vertex &vertex : vertices) {
+      uint8_t *word = reinterpret_cast<uint8_t *>(&vertex) + offset;
+      if (scalar.isFloat() && scalar.bytes == 2 && kUInt32.load(word) >> 16)
+        kUInt32.store(toHalf(kFloat32.toDouble(kUInt32.load(word))), word);
+    }
+  }
+}
+
 /// Drops repeats and orders the rest by a sum, which rounding errors hardly move.
 static void sortVertices(const Output &output, std::vector<Vertex> &vertices) {
   std::map<double, Vertex> sorted;
@@ -87,6 +99,7 @@ Outcome runTrial(const Trial &trial, Program &program, bool reverseOrder, Result
           value.step = getStep(image.format, field.offset / 4);
       }
     } else {
+      narrowHalves(output, vertices);
       if (trial.sortsVertices)
         sortVertices(output, vertices);
       Vertex blank;
