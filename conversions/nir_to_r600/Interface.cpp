@@ -91,19 +91,39 @@ std::array<Arg, 2> Interface::getBarycentrics(nir::LoadIoOp op) {
   if (at != IoAt::AtOffset && at != IoAt::AtSample)
     return pair;
 
-  // pair + ddx(pair) * offset.x + ddy(pair) * offset.y
+  // x + ddx(x) * offset.x + ddy(x) * offset.y. Under perspective, what is linear on the screen is
+  // pair / w and 1 / w.
   Args offset = emitter.getAll(op.getWhere());
   if (at == IoAt::AtSample)
     offset = Args(fetchSamplePosition(offset[0])->getResults().drop_front(2));
-  std::array<Arg, 2> moved = pair;
-  for (unsigned axis : {0, 1}) {
-    Instruction fetch(axis ? FetchOpcode::GET_GRADIENTS_V : FetchOpcode::GET_GRADIENTS_H);
-    fetch.mask = 3, fetch.modifier = 1;
-    auto slope = emitter.create<FetchOp>(fetch, emitter.getWords(2), {pair[0], pair[1], {}, {}});
-    for (unsigned i : {0, 1})
-      moved[i] = emitter.alu(AluOpcode::MULADD_IEEE, {slope.getResult(i), offset[axis], moved[i]});
+  Args moved = {pair[0], pair[1], {}, {}};
+  unsigned count = index < unsigned(Barycentric::LinearSample) ? 3 : 2;
+  FetchOp slopes[2];
+  {
+    // In a branch, the neighbours may be inactive.
+    OpBuilder::InsertionGuard guard(emitter.builder);
+    if (Block *top = emitter.shader.getBody(); emitter.builder.getInsertionBlock() != top)
+      emitter.builder.setInsertionPoint(top, llvm::find_if_not(*top, llvm::IsaPred<UndefOp>));
+    if (count == 3) {
+      moved[2] = getSystemValue(SystemValue::FragCoord, 3);
+      for (unsigned i : {0, 1})
+        moved[i] = emitter.alu(AluOpcode::MUL_IEEE, {pair[i], moved[2]});
+    }
+    for (unsigned axis : {0, 1}) {
+      Instruction fetch(axis ? FetchOpcode::GET_GRADIENTS_V : FetchOpcode::GET_GRADIENTS_H);
+      fetch.mask = (1 << count) - 1, fetch.modifier = 1;
+      slopes[axis] = emitter.create<FetchOp>(fetch, emitter.getWords(count), moved);
+    }
   }
-  return moved;
+  for (unsigned axis : {0, 1})
+    for (unsigned i = 0; i < count; ++i)
+      moved[i] =
+          emitter.alu(AluOpcode::MULADD_IEEE, {slopes[axis].getResult(i), offset[axis], moved[i]});
+  if (count == 2)
+    return {moved[0], moved[1]};
+  Arg w = emitter.alu(AluOpcode::RECIP_IEEE, moved[2]);
+  return {emitter.alu(AluOpcode::MUL_IEEE, {moved[0], w}),
+          emitter.alu(AluOpcode::MUL_IEEE, {moved[1], w})};
 }
 
 void Interface::load(nir::LoadIoOp op) {
