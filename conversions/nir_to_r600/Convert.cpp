@@ -377,7 +377,10 @@ private:
     if (width == 32 || width == 1)
       return;
     auto isAtomic = llvm::IsaPred<nir::AtomicMemOp, nir::ImageAtomicOp>;
-    if (isAtomic(op) || llvm::any_of(op->getUsers(), isAtomic))
+    auto isSubgroup = llvm::IsaPred<nir::SubgroupOp, nir::ScanOp>;
+    if (isSubgroup(op) || llvm::any_of(op->getUsers(), isSubgroup))
+      e.lacks("subgroup operations");
+    else if (isAtomic(op) || llvm::any_of(op->getUsers(), isAtomic))
       e.lacks("atomic operations on " + Twine(width) + " bits");
     else
       e.isUnsupported(Twine(width) + "-bit " + (nir::isFloat(type) ? "floats" : "integers") +
