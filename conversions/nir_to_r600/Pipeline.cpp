@@ -7,6 +7,7 @@
 #include "tepui/transforms/nir/ControlFlow.h"
 #include "tepui/transforms/nir/Driver.h"
 #include "tepui/transforms/nir/Settle.h"
+#include "tepui/transforms/nir/Terminate.h"
 #include "tepui/transforms/nir/Walk.h"
 #include "tepui/transforms/r600/Emit.h"
 #include "tepui/transforms/r600/Passes.h"
@@ -112,16 +113,17 @@ struct Survey {
       else if (isa<nir::ReturnOp>(op))
         returnsEarly |= op->getParentOp() != shader;
       hasConstructs |= op->getNumRegions() != 0;
-      if (!op->getNextNode() && isa<nir::LoopOp>(op->getParentOp()))
-        discardsBeforeLoops = discards.size();
+      if (leavingDiscards < discards.size() &&
+          (nir::picksDescriptor(op) || (!op->getNextNode() && isa<nir::LoopOp>(op->getParentOp()))))
+        leavingDiscards = discards.size();
       return false;
     });
   }
 
   bool hasConstructs = false, returnsEarly = false, indexesOutputs = false;
   SmallVector<nir::DiscardOp> discards;
-  /// So many of those are in a loop, or come before one.
-  size_t discardsBeforeLoops = 0;
+  /// So many of those are in a loop, or come before one or before a choice of descriptor.
+  size_t leavingDiscards = 0;
 };
 
 // terminate if c -> if c { terminate; return }
@@ -152,9 +154,8 @@ struct LowerForR600 : impl::LowerForR600Base<LowerForR600> {
       return signalPassFailure();
     // Outputs are exported once, at the one end.
     Survey survey(shader);
-    llvm::for_each(ArrayRef(survey.discards).take_front(survey.discardsBeforeLoops),
-                   leaveAfterDiscard);
-    if (survey.returnsEarly || survey.discardsBeforeLoops ||
+    llvm::for_each(ArrayRef(survey.discards).take_front(survey.leavingDiscards), leaveAfterDiscard);
+    if (survey.returnsEarly || survey.leavingDiscards ||
         (survey.hasConstructs && !isa<nir::ReturnOp>(shader.getBody()->back())))
       nir::gatherReturns(shader.getBody(), {});
     if (failed(prepareStage(shader, *options, !survey.hasConstructs && !survey.indexesOutputs)))

@@ -1,17 +1,22 @@
 // DXIL's discard only demotes, so an invocation that is to end must also return.
 
 #include "tepui/transforms/dxil/Passes.h"
+#include "tepui/transforms/nir/Terminate.h"
 
 using namespace mlir;
 
 namespace tepui::dxil {
 
-/// Whether a helper that goes on from `op` could hang in a loop or be seen by other lanes. It can
-/// do nothing else: its writes are dropped. Far from the end, the return saves work too.
+/// Whether a helper that goes on from `op` could hang in a loop, which a float atomic is too, pick
+/// a descriptor or be seen by other lanes. It can do nothing else: its writes are dropped. Far from
+/// the end, the return saves work too.
 static bool needsReturn(Operation *op) {
   unsigned budget = 1024;
   auto check = [&](Operation *later) {
-    return !--budget || isa<nir::LoopOp, nir::SubgroupOp, nir::ScanOp, nir::CallOp>(later)
+    bool spins = isa<nir::AtomicOp, nir::ImageAtomicOp>(later) &&
+                 nir::isFloat(later->getResult(0).getType());
+    return !--budget || spins || nir::picksDescriptor(later) ||
+                   isa<nir::LoopOp, nir::SubgroupOp, nir::ScanOp, nir::CallOp>(later)
                ? WalkResult::interrupt()
                : WalkResult::advance();
   };
