@@ -16,10 +16,16 @@ void findReadOnlyImages(nir::ShaderOp shader) {
     return isa<nir::LoadOp>(access) &&
            llvm::all_of(access->getUsers(), llvm::IsaPred<nir::ImageLoadOp, nir::TexOp>);
   };
+  // One binding may have several variables.
+  SmallVector<nir::VarOp> images;
+  llvm::SmallDenseSet<std::pair<uint64_t, uint64_t>> written;
   for (nir::VarOp var : shader.getOps<nir::VarOp>())
     if (isa<nir::ImageType>(nir::stripArrays(var.getPointee())) &&
-        llvm::all_of(nir::VariableUses(var).accesses, onlyReads))
-      var.setFlags(var.getFlags() | VarFlags::NonWritable);
+        !llvm::all_of(nir::VariableUses(images.emplace_back(var)).accesses, onlyReads))
+      written.insert({var.getSet(), var.getBinding()});
+  for (nir::VarOp var : images)
+    var.setFlags(bitEnumSet(var.getFlags(), VarFlags::NonWritable,
+                            !written.contains({var.getSet(), var.getBinding()})));
 }
 
 /// Each lane of each wavefront has an element of a RAT's return buffer.
@@ -112,7 +118,8 @@ static Value lowerImageLoad(nir::Builder &b, nir::ImageLoadOp op) {
     return fetchTexel(b, scalar, image, coord, {}, op.getSample());
   }
   // The texture cache does not see what RATs write.
-  if (var.has(VarFlags::NonWritable) && !var.has(VarFlags::Coherent | VarFlags::Volatile))
+  if (var.has(VarFlags::NonWritable) && !var.has(VarFlags::Coherent | VarFlags::Volatile) &&
+      !bitEnumContainsAny(op.getAccess(), nir::Access::Coherent))
     return fetchTexel(b, scalar, image, coord, {}, op.getSample());
   if (op.getSample())
     return nullptr;
