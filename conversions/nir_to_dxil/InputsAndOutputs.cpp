@@ -228,10 +228,6 @@ LogicalResult convertLoadIo(nir::LoadIoOp op, Emitter &e, const Interface &inter
   std::optional<uint64_t> vertex = op.getAt() == IoAt::Vertex ? getBits(op.getWhere()) : 0;
   if (!access.isExpressible() || (!vertex && interface.info.stage == Stage::Pixel))
     return reject(op, "a dynamic index into a built-in input, or into a triangle's vertices");
-  if (interface.info.stage == Stage::Hull && !interface.options.patchControlPoints &&
-      vertex >= interface.info.inputControlPoints)
-    return emitError(op.getLoc()) << "the shader reads control point " << *vertex
-                                  << "; give the size of its patches (--patch-control-points)";
   Reader reader(op, access);
   return replaceByColumns(op, access, [&](unsigned word) { return reader.read(word); });
 }

@@ -41,23 +41,6 @@ static void describeGeometry(nir::ShaderOp source, unsigned streams, ArrayRef<El
   info.streamMask = std::max(streams, 1u);
 }
 
-/// Vulkan gives the size of a patch with the pipeline, but Direct3D wants it in the shader.
-static uint32_t getInputControlPoints(nir::ShaderOp source, const Inventory &inventory,
-                                      const Options &options) {
-  if (options.patchControlPoints)
-    return options.patchControlPoints;
-  // HLSL declares the real size, and GLSL always the largest.
-  for (nir::VarOp variable : inventory.variables)
-    if (variable.getMode() == nir::Mode::Input && variable.has(nir::VarFlags::PerVertex))
-      if (uint32_t length = nir::getNumElements(variable.getPointee()); length && length < 32)
-        return length;
-  emitWarning(source.getLoc()) << "the hull shader will take patches of "
-                               << source.getOutputVertices()
-                               << " control points, as many as it makes; --patch-control-points "
-                                  "chooses another size";
-  return source.getOutputVertices();
-}
-
 static void describeTessellator(nir::ShaderOp source, ShaderInfo &info) {
   info.outputControlPoints = source.getOutputVertices();
   info.partitioning = choose(source.getSpacing(),
@@ -92,7 +75,8 @@ FailureOr<ShaderInfo> describeStage(nir::ShaderOp source, const Inventory &inven
   case nir::Stage::TessControl:
     info.stage = Stage::Hull;
     info.domain = getDomain(source);
-    info.inputControlPoints = getInputControlPoints(source, inventory, options);
+    info.inputControlPoints =
+        getPatchSize(source, inventory.variables).value_or(source.getOutputVertices());
     describeTessellator(source, info);
     break;
   case nir::Stage::TessEval:

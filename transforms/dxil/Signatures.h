@@ -7,6 +7,10 @@
 
 namespace tepui::dxil {
 
+/// The control points of a hull shader's input, if the options or its variables say. Otherwise
+/// `splitHull` demands that they are as many as it makes.
+std::optional<uint32_t> getPatchSize(nir::ShaderOp shader, llvm::ArrayRef<nir::VarOp> variables);
+
 /// The elements of the shader's three signatures: those that it has as ops, and for a signature
 /// that has none, those of the fixed map.
 mlir::FailureOr<Elements> getSignatures(nir::ShaderOp shader, const Inventory &inventory,

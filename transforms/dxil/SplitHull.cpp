@@ -8,6 +8,7 @@
 #include "tepui/transforms/dxil/Passes.h"
 #include "tepui/transforms/dxil/Signatures.h"
 #include "tepui/transforms/nir/ControlFlow.h"
+#include "tepui/transforms/nir/Layout.h"
 #include "tepui/transforms/nir/Pointers.h"
 
 #include "mlir/IR/IRMapping.h"
@@ -240,6 +241,44 @@ LogicalResult dropMemoryWrites(Block::iterator first, Block::iterator end) {
 
 } // namespace
 
+std::optional<uint32_t> getPatchSize(nir::ShaderOp shader, ArrayRef<nir::VarOp> variables) {
+  if (uint32_t given = getOptions(shader).patchControlPoints)
+    return given;
+  // HLSL declares the real size, and GLSL always the largest.
+  for (nir::VarOp variable : variables)
+    if (variable.getMode() == Mode::Input && variable.has(nir::VarFlags::PerVertex))
+      if (uint32_t length = nir::getNumElements(variable.getPointee()); length && length < 32)
+        return length;
+  return std::nullopt;
+}
+
+/// Whether the code shows that a patch has a control point for each invocation, and no more: it
+/// reads the invocation's own or the last, and neither asks for the size nor could read beyond.
+static bool keepsPatchSize(nir::ShaderOp shader) {
+  bool readsLast = false;
+  auto is = [](Operation *op, nir::SystemValue kind) {
+    return isa_and_nonnull<nir::SystemValueOp>(op) &&
+           cast<nir::SystemValueOp>(op).getKind() == kind;
+  };
+  bool needsSize = contains(shader, [&](Operation *op) {
+    nir::VarOp variable =
+        getRead(op) && hasMode(getRead(op), Mode::Input) ? nir::getVariable(getRead(op)) : nullptr;
+    if (!variable || !variable.has(nir::VarFlags::PerVertex))
+      return is(op, nir::SystemValue::PatchVertices);
+    nir::Path path(getRead(op));
+    if (path.indices.empty())
+      return true;
+    uint64_t last = shader.getOutputVertices() - 1;
+    std::optional<uint64_t> point =
+        is(path.indices[0].getDefiningOp(), nir::SystemValue::InvocationId)
+            ? last
+            : nir::getConstant(path.indices[0]);
+    readsLast |= point == last;
+    return !point || point > last;
+  });
+  return readsLast && !needsSize;
+}
+
 LogicalResult splitHull(nir::ShaderOp shader) {
   if (shader.getStage() != nir::Stage::TessControl)
     return success();
@@ -258,6 +297,14 @@ LogicalResult splitHull(nir::ShaderOp shader) {
     if (op.getNumRegions() && contains(&op, isWaiting))
       return emitError(op.getLoc(), "DXIL cannot express a hull shader's barrier in control flow");
   }
+
+  // Vulkan gives the size of a patch with the pipeline, but Direct3D wants it in the shader. One
+  // that is not linked will be told so first.
+  if (!body->getOps<ElementOp>().empty() && !getPatchSize(shader, variables) &&
+      !keepsPatchSize(shader))
+    return emitError(shader.getLoc(),
+                     "the hull shader does not show how many control points a patch has; give the "
+                     "number of the draw (--patch-control-points)");
 
   IRRewriter rewriter(body->getTerminator());
   nir::Builder b(rewriter, shader.getLoc());

@@ -262,28 +262,6 @@ nir.shader tess_control "main" input isolines vertices 2 attributes {dxil.option
 
 // -----
 
-// expected-warning @below {{will take patches of 2 control points}}
-nir.shader tess_control "main" input isolines vertices 2 {
-  dxil.element <signature = patch, semantic = SV_TessFactor, column = 3, rows = 2>
-  nir.barrier execution(workgroup)
-  nir.return
-}
-
-// -----
-
-nir.shader tess_control "main" input isolines vertices 2 {
-  dxil.element <signature = patch, semantic = SV_TessFactor, column = 3, rows = 2>
-  %zero = nir.const 0 : i32
-  %five = nir.const 5 : i32
-  %in = nir.var location 0 flags(per_vertex) : !nir.ptr<!nir.array<3 x i32>, input>
-  // expected-error @below {{reads control point 5; give the size of its patches}}
-  %x = nir.load_io vertex(%five : i32) %in[0 + %zero] : !nir.ptr<!nir.array<3 x i32>, input> -> i32
-  nir.barrier execution(workgroup)
-  nir.return
-}
-
-// -----
-
 nir.shader compute "main" group_size [1, 1, 1] {
   %zero = nir.const 0 : i32
   %xy = nir.vec %zero, %zero : i32
