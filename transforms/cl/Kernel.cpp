@@ -18,7 +18,7 @@ PatternTables::PatternTables(bool lowersArithmetic)
         populateLowerPointersPatterns(patterns);
         if (lowersArithmetic) {
           populateScaleFdivPatterns(patterns);
-          populateRoundHalvesPatterns(patterns);
+          populateLowerSignsPatterns(patterns);
         }
       }) {}
 

@@ -68,7 +68,7 @@ mlir::LogicalResult lowerImages(Kernel &kernel);
 mlir::LogicalResult lowerKernelArgs(Kernel &kernel);
 
 void populateScaleFdivPatterns(mlir::RewritePatternSet &patterns);
-void populateRoundHalvesPatterns(mlir::RewritePatternSet &patterns);
+void populateLowerSignsPatterns(mlir::RewritePatternSet &patterns);
 /// Accesses through pointers become accesses by offset and owner, as Objects.h says.
 void populateLowerPointersPatterns(mlir::RewritePatternSet &patterns);
 

@@ -17,7 +17,7 @@ namespace tepui::opencl {
 #define GEN_PASS_DEF_LOWERKERNELARGS
 #define GEN_PASS_DEF_LOWERPRINTF
 #define GEN_PASS_DEF_LOWERSAMPLERS
-#define GEN_PASS_DEF_ROUNDHALVES
+#define GEN_PASS_DEF_LOWERSIGNS
 #define GEN_PASS_DEF_SCALEFDIV
 #include "tepui/transforms/cl/Passes.h.inc"
 
@@ -60,8 +60,8 @@ struct ScaleFdiv : nir::LoweringPass<impl::ScaleFdivBase<ScaleFdiv>> {
   void populate(RewritePatternSet &patterns) override { populateScaleFdivPatterns(patterns); }
 };
 
-struct RoundHalves : nir::LoweringPass<impl::RoundHalvesBase<RoundHalves>> {
-  void populate(RewritePatternSet &patterns) override { populateRoundHalvesPatterns(patterns); }
+struct LowerSigns : nir::LoweringPass<impl::LowerSignsBase<LowerSigns>> {
+  void populate(RewritePatternSet &patterns) override { populateLowerSignsPatterns(patterns); }
 };
 
 struct LowerKernel : impl::LowerKernelBase<LowerKernel> {

@@ -11,7 +11,7 @@ def LowerKernel : CL_Pass<"cl-lower"> {
   let summary = "Turns a kernel into a compute shader";
   let description = [{
     Inlines, promotes variables, and runs `cl-lower-printf`, `cl-lower-samplers`, `cl-lower-images`,
-    `cl-scale-fdiv`, `cl-round-halves` and `cl-lower-kernel-args`. The launch configuration is the
+    `cl-scale-fdiv`, `cl-lower-signs` and `cl-lower-kernel-args`. The launch configuration is the
     attribute `cl.launch`. The metadata is left as JSON in the attribute `cl.metadata`; each of
     those passes, when it runs alone, leaves its own part there.
   }];
@@ -49,9 +49,9 @@ def ScaleFdiv : CL_Pass<"cl-scale-fdiv"> {
   let description = "Both operands are scaled, so that the divisor's reciprocal is a normal float.";
 }
 
-def RoundHalves : CL_Pass<"cl-round-halves"> {
-  let summary = "Rounds to the nearest half in code";
-  let description = "An exact conversion then gives the same on a device that rounds toward zero.";
+def LowerSigns : CL_Pass<"cl-lower-signs"> {
+  let summary = "Negates, and takes absolute values, on the bits";
+  let description = "Only where the op is exact, and something other than float arithmetic reads it.";
 }
 
 def LowerKernelArgs : CL_Pass<"cl-lower-kernel-args"> {

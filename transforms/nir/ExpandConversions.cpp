@@ -43,7 +43,8 @@ Value floatToFloat(Builder &b, Value x, AluOp op, Type type) {
   if (getWidth(type) >= getWidth(x))
     return b.convert(Alu::F2F, type, x);
   b.exactness = AluFlags::Exact;
-  Value rounded = b.convert(Alu::F2F, type, x), back = b.convert(Alu::F2F, x.getType(), rounded);
+  Value rounded = b.alu(Alu::F2F, type, x, AluFlags::None);
+  Value back = b.convert(Alu::F2F, x.getType(), rounded);
   Value bits = asInteger(b, rounded), inward = b.isub(bits, 1);
   if (has(op, AluFlags::Rtz))
     return b.as(type, b.select(b.flt(b.fabs(x), b.fabs(back)), inward, bits));
@@ -84,6 +85,20 @@ constexpr unsigned kExtraBits = 13, kExtraBias = 127 - 15;
 Value addRounding(Builder &b, Value x) {
   Value bits = asInteger(b, x);
   return b.iadd(b.iadd(bits, 0xfff), b.iand(b.ushr(bits, kExtraBits), 1));
+}
+
+// f2f(x) -> f2f(round(x / u) * u), where u is the last place of the half
+// Direct3D lets a device round toward zero, so the conversion is left nothing to round.
+Value roundToHalf(Builder &b, Value x) {
+  FloatFormat format(getWidth(x)), half(16);
+  Value field = b.ubit_extract(getTopWord(b, x), format.place, format.exponent);
+  Value exponent = b.imin(b.imax(b.isub(field, format.bias), 1 - half.bias), half.bias);
+  Value place = b.isub(exponent, half.fraction);
+  Value units = b.fround(b.fmul(x, getPowerOfTwo(b, x.getType(), b.ineg(place))));
+  units = b.convert(Alu::F2F, b.getFloat(32), units);
+  Value rounded = b.fmul(units, getPowerOfTwo(b, units.getType(), place));
+  rounded = b.fmul(rounded, b.select(b.flt(65504, b.fabs(rounded)), INFINITY, 1.0));
+  return b.alu(Alu::F2F, b.getFloat(16), rounded, AluFlags::None);
 }
 
 // The products keep the sign of what underflows or overflows, and a NaN.
@@ -209,6 +224,9 @@ constexpr Expansion kExpansions[] = {
 Value expandConversion(Builder &b, Value x, AluOp op) {
   Type type = getScalarType(op.getType());
   bool rounds = has(op, AluFlags::Rtz | AluFlags::Rtp | AluFlags::Rtn);
+  if (op.getOpcode() == Alu::F2F && op.getFlags() == AluFlags::Exact && getWidth(x) > 16 &&
+      type.isF16())
+    return roundToHalf(b, x);
   if (!rounds && !has(op, AluFlags::Saturate))
     return nullptr;
   if (!isFloat(type))

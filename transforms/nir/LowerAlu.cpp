@@ -17,8 +17,10 @@ ArrayRef<Alu> getLowerableAlu() {
   return opcodes;
 }
 
+/// Only an exact conversion to a half must round to the nearest.
 static bool roundsOrSaturates(AluOp op) {
-  return bitEnumClear(op.getFlags(), AluFlags::Exact) != AluFlags::None;
+  return bitEnumClear(op.getFlags(), AluFlags::Exact) != AluFlags::None ||
+         (op.isExact() && op.getOpcode() == Alu::F2F && getWidth(op.getType()) == 16);
 }
 
 void populateLowerAluPatterns(RewritePatternSet &patterns, ArrayRef<Alu> opcodes,
