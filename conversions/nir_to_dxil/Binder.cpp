@@ -92,11 +92,18 @@ static uint32_t getOpenGlSet(nir::VarOp variable) {
   return image && image.isStorage();
 }
 
+/// Only a UAV shows what is written while the shader runs.
+static bool isUnchanging(nir::VarOp variable) {
+  return variable.has(VarFlags::NonWritable) &&
+         !variable.has(VarFlags::Coherent | VarFlags::Volatile);
+}
+
 Binder::Binder(nir::ShaderOp source, ShaderOp shader, const Options &options,
                const Inventory &inventory)
-    : source(source), shader(shader), options(options), builder(source.getContext()) {
+    : source(source), shader(shader), options(options), builder(source.getContext()),
+      isAllCoherent(inventory.hasDeviceFence && opencl::wasKernel(source)) {
   for (nir::VarOp variable : inventory.variables)
-    if (!variable.has(VarFlags::NonWritable) && variable.getMode() == Mode::Ssbo)
+    if (variable.getMode() == Mode::Ssbo && !isUnchanging(variable))
       writable.insert(getSetAndBinding(variable));
 }
 
@@ -138,7 +145,7 @@ Resource Binder::describe(nir::VarOp variable, Type type) {
   std::tie(resource.set, resource.binding) = getSetAndBinding(variable);
   if (auto image = dyn_cast<nir::ImageType>(type)) {
     bool isReadOnly = !image.isStorage() || image.getDim() == nir::Dim::Subpass ||
-                      (options.readOnlyImagesAsSrvs && variable.has(VarFlags::NonWritable));
+                      (options.readOnlyImagesAsSrvs && isUnchanging(variable));
     resource.resourceClass = isReadOnly ? ResourceClass::SRV : ResourceClass::UAV;
     resource.kind = getImageKind(image, options);
     describeTexels(image, resource);
@@ -157,7 +164,7 @@ Resource Binder::describe(nir::VarOp variable, Type type) {
     resource.size = size;
   }
   resource.coherent = resource.resourceClass == ResourceClass::UAV &&
-                      variable.has(VarFlags::Coherent | VarFlags::Volatile);
+                      (isAllCoherent || variable.has(VarFlags::Coherent | VarFlags::Volatile));
   for (Type array = variable.getPointee(); isa<nir::ArrayType>(array);
        array = nir::getElementType(array)) {
     uint32_t length = nir::getNumElements(array);

@@ -167,7 +167,6 @@ struct LowerForDxil : impl::LowerForDxilBase<LowerForDxil> {
   /// Gives an address to the few kinds of variable that need one.
   LogicalResult placeVariables(nir::ShaderOp shader) {
     if (shader.has(nir::ShaderFlags::Opengl)) {
-      nir::assignLocations(shader, {Mode::Uniform}, nir::Unit::Slots);
       for (auto variable : llvm::make_early_inc_range(shader.getOps<nir::VarOp>()))
         if (variable.getMode() == Mode::AtomicCounter)
           moveToBuffer(variable);

@@ -45,6 +45,8 @@ private:
   ShaderOp shader;
   const Options &options;
   mlir::OpBuilder builder;
+  /// OpenCL has no qualifier for it: a fence for the device orders all global memory.
+  bool isAllCoherent;
   mlir::Block *entry = nullptr;
   /// Sets and bindings that some variable may write through.
   llvm::SmallDenseSet<std::pair<uint32_t, uint32_t>, 8> writable;

@@ -123,9 +123,13 @@ Value Reader::readConversion(Instruction in, Alu opcode) {
   Value source = getNumbers(in[3], nir::getNumComponents(type), info.args[0].letter == 'F');
   if (!check(nir::isFloat(type) == (info.result.letter == 'F'), "has the wrong result type"))
     return source;
-  uint32_t rounding = binary.getDecoration(in[2], spv::Decoration::FPRoundingMode).value_or(0);
-  return b.convert(opcode, nir::getScalarType(type), source,
-                   getRounding(opcode == Alu::F2F ? rounding : 0));
+  if (opcode != Alu::F2F)
+    return b.convert(opcode, nir::getScalarType(type), source);
+  // An exact conversion to a half takes a dozen ops, and NoContraction does not ask for one.
+  std::optional<uint32_t> rounding = binary.getDecoration(in[2], spv::Decoration::FPRoundingMode);
+  if (nir::getWidth(type) == 16)
+    b.exactness = rounding || roundsHalves ? nir::AluFlags::Exact : nir::AluFlags::None;
+  return b.convert(opcode, nir::getScalarType(type), source, getRounding(rounding.value_or(0)));
 }
 
 /// The integer dot products, whose operands are vectors or four bytes in a word.

@@ -183,6 +183,15 @@ const char *Binary::decorate(Id id, Decoration decoration) {
              : "makes too many decorations";
 }
 
+static bool pointsToNumbers(const Binary &binary, Id pointer) {
+  constexpr unsigned kMaxDimensions = 16;
+  Instruction type = binary.getDefinition(binary.getDefinition(pointer)[3]);
+  for (unsigned i = 0; i < kMaxDimensions && type.getOp() == Op::OpTypeArray; ++i)
+    type = binary.getDefinition(type[2]);
+  return (type.getOp() >= Op::OpTypeBool && type.getOp() <= Op::OpTypeMatrix) ||
+         type.getOp() == Op::OpTypeStruct;
+}
+
 const char *Binary::index(Instruction in, Id &function) {
   bool hasResult, hasType;
   const char *problem = nullptr;
@@ -245,6 +254,11 @@ const char *Binary::index(Instruction in, Id &function) {
   case Op::OpTypeArray:
     if (getDefinition(in[3]).getOp() != Op::OpConstant)
       specLengths.push_back(in[3]);
+    break;
+  case Op::OpVariable:
+    if (spv::StorageClass(in[3]) == spv::StorageClass::UniformConstant && !isOpenCl &&
+        pointsToNumbers(*this, in[1]))
+      looseUniforms.push_back(in[2]), isOpenGl = true;
     break;
   case Op::OpFunction:
     if (std::exchange(function, in[2]))

@@ -126,6 +126,8 @@ public:
   llvm::SmallVector<Id, 0> specLengths;
   /// The variables that have a binding.
   llvm::SmallVector<Id> resources;
+  /// OpenGL's uniforms outside blocks, but for images and samplers.
+  llvm::SmallVector<Id, 0> looseUniforms;
   /// The constant that is decorated as the workgroup size.
   Id workgroupSize = 0;
   bool hasInvariants = false;

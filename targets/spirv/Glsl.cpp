@@ -42,12 +42,8 @@ static std::optional<Alu> getDirect(uint32_t instruction) {
   case GLSLstd450Log2: return Alu::FLog2;
   case GLSLstd450Sqrt: return Alu::FSqrt;
   case GLSLstd450InverseSqrt: return Alu::FRsq;
-  case GLSLstd450NMin:
-  case GLSLstd450FMin: return Alu::FMin;
   case GLSLstd450UMin: return Alu::UMin;
   case GLSLstd450SMin: return Alu::IMin;
-  case GLSLstd450NMax:
-  case GLSLstd450FMax: return Alu::FMax;
   case GLSLstd450UMax: return Alu::UMax;
   case GLSLstd450SMax: return Alu::IMax;
   case GLSLstd450FMix: return Alu::FLerp;
@@ -110,12 +106,33 @@ static Leaves invert(nir::Builder &b, ArrayRef<Value> matrix) {
   return inverse;
 }
 
+static bool asksForSignedZeros(Instruction mode) {
+  return spv::ExecutionMode(mode[2]) == spv::ExecutionMode::SignedZeroInfNanPreserve ||
+         spv::ExecutionMode(mode[2]) == spv::ExecutionMode::FPFastMathDefault;
+}
+
 /// The instructions whose operands are numbers of one type.
 Value Reader::readGlslFormula(Instruction in) {
   bool onIntegers = in[4] == GLSLstd450UClamp || in[4] == GLSLstd450SClamp;
   Value x = getNumbers(in[5], 0, !onIntegers);
   auto arg = [&](unsigned index) { return getValue(in[5 + index], x.getType()); };
+  // -0 is less than +0, but a target may take either. Numbers that are equal differ in no other
+  // bit.
+  auto extreme = [&](Alu opcode, Value first, Value second) {
+    Value result = b.apply(opcode, {first, second});
+    if (!isExact || llvm::none_of(binary.executionModes, asksForSignedZeros))
+      return result;
+    Value bits =
+        b.apply(opcode == Alu::FMin ? Alu::IOr : Alu::IAnd, {toBits(b, first), toBits(b, second)});
+    return b.select(b.feq(first, second), b.as(result.getType(), bits), result);
+  };
   switch (in[4]) {
+  case GLSLstd450FMin:
+  case GLSLstd450NMin:
+    return extreme(Alu::FMin, x, arg(1));
+  case GLSLstd450FMax:
+  case GLSLstd450NMax:
+    return extreme(Alu::FMax, x, arg(1));
   case GLSLstd450Radians:
     return b.fmul(x, pi / 180);
   case GLSLstd450Degrees:
@@ -134,7 +151,8 @@ Value Reader::readGlslFormula(Instruction in) {
     return b.fmul(b.flog2(b.fdiv(b.fadd(x, 1), b.fsub(1, x))), ln2 / 2);
   case GLSLstd450FClamp:
   case GLSLstd450NClamp:
-    return b.fmin(b.fmax(x, arg(1)), arg(2));
+    x = extreme(Alu::FMax, x, arg(1));
+    return extreme(Alu::FMin, x, arg(2));
   case GLSLstd450UClamp:
     return b.umin(b.umax(x, arg(1)), arg(2));
   case GLSLstd450SClamp:
@@ -181,6 +199,13 @@ Value Reader::readGlslFormula(Instruction in) {
 }
 
 void Reader::readGlsl(Instruction in) {
+  // These exist for what they do with a NaN.
+  if (in[4] >= GLSLstd450NMin && in[4] <= GLSLstd450NClamp)
+    b.exactness = nir::AluFlags::Exact;
+  if (in[4] == GLSLstd450PackHalf2x16 && roundsHalves) {
+    b.exactness = nir::AluFlags::Exact;
+    return define(in, b.as(b.getInt(32), b.convert(Alu::F2F, b.getFloat(16), getFloats(in[5], 2))));
+  }
   if (std::optional<Alu> opcode = getDirect(in[4])) {
     Value result = applyChecked(*opcode, in.from(5));
     bool givesPlace = opcode == Alu::FindLsb || opcode == Alu::IFindMsb || opcode == Alu::UFindMsb;
@@ -208,6 +233,8 @@ void Reader::readGlsl(Instruction in) {
     if (in[4] == GLSLstd450Modf || in[4] == GLSLstd450ModfStruct) {
       second = b.ftrunc(x);
       first = b.select(b.fisinf(x), 0, b.fsub(x, second));
+      if (b.exactness == nir::AluFlags::Exact)
+        first = copySign(b, first, x);
     } else {
       const TypeInfo &holder = in[6] ? *getObject(in[6]).type : getType(in[1]);
       Type type = getIntegerType(holder.elements.empty() ? 0 : holder.elements.back()->id);

@@ -102,14 +102,14 @@ SmallVector<Type, 2> Reader::getTexelTypes(Instruction in, unsigned count, bool 
   return types;
 }
 
-void Reader::defineTexel(Instruction in, Operation *op) {
-  Value texel = op->getResult(0);
+void Reader::defineTexel(Instruction in, ValueRange results) {
+  Value texel = results[0];
   if (failed)
     return;
   unsigned count = nir::getNumComponents(getType(in[1]).leaves.back());
   if (count < nir::getNumComponents(texel.getType()))
     texel = b.slice(texel, 0, count);
-  define(in, op->getNumResults() == 2 ? Leaves{op->getResult(1), texel} : Leaves{texel});
+  define(in, results.size() == 2 ? Leaves{results[1], texel} : Leaves{texel});
 }
 
 void Reader::readTex(Instruction in, Tex kind, unsigned traits) {
@@ -122,13 +122,22 @@ void Reader::readTex(Instruction in, Tex kind, unsigned traits) {
   if (traits & kProjects)
     args.projector = b.extract(getCoord(in[4], coords + 1, true), coords);
   size_t at = 5;
+  Id component = 0;
   if (traits & kCompares)
     args.comparator = getCoord(in[at++], 1, true);
   else if (kind == Tex::Gather)
-    args.component = getLiteral(in[at++]) & 3;
+    component = in[at++];
   readImageOperands(in, at, args);
   unsigned count = kind == Tex::Sample && args.comparator ? 1 : 4;
-  defineTexel(in, makeChecked<nir::TexOp>(getTexelTypes(in, count, traits & kSparse), args));
+  SmallVector<Type, 2> types = getTexelTypes(in, count, traits & kSparse);
+  auto build = [&](uint32_t channel) {
+    args.component = channel & 3;
+    return makeChecked<nir::TexOp>(types, args);
+  };
+  if (!component || traits & kSparse)
+    return defineTexel(in, build(component ? getLiteral(component) : 0)->getResults());
+  defineTexel(in, choose(component, {0, 1, 2, 3}, types[0],
+                         [&](uint32_t channel) { return build(channel).getResult(); }));
 }
 
 void Reader::readImageQuery(Instruction in, Tex kind) {
@@ -167,7 +176,8 @@ void Reader::readStorageImage(Instruction in) {
   if (!writes)
     return defineTexel(
         in, makeChecked<nir::ImageLoadOp>(getTexelTypes(in, 4, in.getOp() == Op::OpImageSparseRead),
-                                          args.image, coord, args.sample, access));
+                                          args.image, coord, args.sample, access)
+                ->getResults());
   Value texel =
       getNumbers(in[3], 0, isa<FloatType>(cast<nir::ImageType>(args.image.getType()).getTexel()));
   Value zero = b.constant(nir::getScalarType(texel.getType()), 0);

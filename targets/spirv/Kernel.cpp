@@ -282,6 +282,8 @@ Value Reader::readKernelConversion(Instruction in) {
 
   if (toFloat) {
     Alu opcode = fromFloat ? Alu::F2F : op == Op::OpConvertSToF ? Alu::I2F : Alu::U2F;
+    if (rounding)
+      b.exactness = AluFlags::Exact;
     return b.convert(opcode, scalar, x, getRounding(rounding.value_or(0)));
   }
   if (fromFloat) {
@@ -329,7 +331,8 @@ Value Reader::readClassification(Instruction in) {
 
 bool Reader::readKernelInstruction(Instruction in) {
   Value result = readKernelConversion(in);
-  if (result || (result = readClassification(in)) || (result = readGroupFunction(in)))
+  if (result || (result = readClassification(in)) || (result = readRemainder(in)) ||
+      (result = readGroupFunction(in)))
     define(in, result);
   return result || readKernelMemory(in) || readKernelImageOp(in);
 }

@@ -39,7 +39,6 @@ void Reader::readKernelTexel(Instruction in) {
   args.coord = getCoord(in[4], image.getRank() + image.isArrayed(), hasFloats);
   if (samples && !hasFloats)
     args.coord = b.convert(Alu::I2F, b.getFloat(32), args.coord);
-  // Only cl_khr_mipmap_image has other levels.
   if (image.getDim() != nir::Dim::Buffer)
     args.lod = samples ? b.f32(0) : b.i32(0);
   Type words = nir::getVectorType(nir::isFloat(type) ? b.getFloat(32) : b.getInt(32), 4);
@@ -52,12 +51,20 @@ void Reader::readKernelTexel(Instruction in) {
 }
 
 bool Reader::readKernelImageOp(Instruction in) {
+  auto requireFirstLevel = [&](size_t at) {
+    using Mask = spv::ImageOperandsMask;
+    if (in[at] & uint32_t(Mask::Grad) ||
+        (in[at] & uint32_t(Mask::Lod) && nir::getConstant(getValue(in[at + 1])) != 0u))
+      unsupported("a level of detail in a kernel (cl_khr_mipmap_image)");
+  };
   switch (in.getOp()) {
   case Op::OpImageSampleExplicitLod:
   case Op::OpImageRead:
+    requireFirstLevel(5);
     readKernelTexel(in);
     return true;
   case Op::OpImageWrite: {
+    requireFirstLevel(4);
     Value texel = resizeTexel(b, getValue(in[3]), 32);
     texel = isa<VectorType>(texel.getType()) ? texel : b.splat(texel, 4);
     Value image = getImageView(in[1], texel.getType(), in[4]);

@@ -149,11 +149,20 @@ std::optional<Locals::Place> Reader::getLocal(const Pointer &pointer) {
                            : std::nullopt;
 }
 
+/// A copy has no qualifiers, so its buffer takes them.
+static Value keepCoherent(Value pointer, nir::Access access) {
+  if (bitEnumContainsAny(access, nir::Access::Coherent))
+    if (nir::VarOp var = nir::getVariable(pointer); var && var.getMode() == nir::Mode::Ssbo)
+      var.setFlags(var.getFlags() | nir::VarFlags::Coherent);
+  return pointer;
+}
+
 Leaves Reader::load(const Pointer &pointer, const TypeInfo &type) {
   Leaves leaves;
   if (type.inMemory) {
     leaves.push_back(createLocal(type.type));
-    makeChecked<nir::CopyOp>(leaves[0], materialize(pointer), nullptr, pointer.align);
+    makeChecked<nir::CopyOp>(leaves[0], keepCoherent(materialize(pointer), pointer.access), nullptr,
+                             pointer.align);
     return leaves;
   }
   forEachLeaf(pointer, [&](const Pointer &leaf) {
@@ -178,7 +187,8 @@ void Reader::store(const Pointer &pointer, const TypeInfo &type, ArrayRef<Value>
   if (type.inMemory) {
     if (check(isa<nir::PointerType>(leaves[0].getType()) && !type.isUnsized,
               "stores the wrong type"))
-      makeChecked<nir::CopyOp>(materialize(pointer), leaves[0], nullptr, pointer.align);
+      makeChecked<nir::CopyOp>(keepCoherent(materialize(pointer), pointer.access), leaves[0],
+                               nullptr, pointer.align);
     return;
   }
   forEachLeaf(pointer, [&](const Pointer &leaf) {
@@ -335,12 +345,18 @@ bool Reader::readMemory(Instruction in) {
     store(withAccess(getPointer(in[1]), in.from(3)), *getObject(in[2]).type, getLeaves(in[2]));
     return true;
   case Op::OpCopyMemory: {
+    // The source has the target's memory operands, unless its own follow those.
+    using Mask = spv::MemoryAccessMask;
+    size_t own = 4 + llvm::popcount(in[3] & uint32_t(Mask::Aligned | Mask::MakePointerAvailable |
+                                                     Mask::MakePointerVisible));
     Pointer target = withAccess(getPointer(in[1]), in.from(3)),
-            source = withAccess(getPointer(in[2]), in.from(3));
+            source = withAccess(getPointer(in[2]), in.from(own < in.size() ? own : 3));
     if (failed)
       return true;
     const TypeInfo &type = getPointee(*getObject(in[1]).type);
-    store(target, type, type.inMemory ? Leaves{materialize(source)} : load(source, type));
+    store(target, type,
+          type.inMemory ? Leaves{keepCoherent(materialize(source), source.access)}
+                        : load(source, type));
     return true;
   }
   case Op::OpArrayLength: {

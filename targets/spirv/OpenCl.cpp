@@ -152,7 +152,7 @@ Value Reader::readShuffle(Instruction in) {
 
 //===-- Floats ------------------------------------------------------------------------------===//
 
-static Value copySign(nir::Builder &b, Value x, Value y) {
+Value copySign(nir::Builder &b, Value x, Value y) {
   uint64_t magnitude = llvm::maxIntN(nir::getWidth(x));
   Value rest = b.iand(toBits(b, x), magnitude);
   return b.as(x.getType(), b.ior(rest, b.iand(toBits(b, y), ~magnitude)));

@@ -134,4 +134,17 @@ Value Reader::readLibraryFunction(Instruction in, uint32_t instruction) {
   return b.vec(results);
 }
 
+/// In a kernel, OpFRem and OpFMod have no error. Gives null for any other instruction.
+Value Reader::readRemainder(Instruction in) {
+  if ((in.getOp() != Op::OpFRem && in.getOp() != Op::OpFMod) || b.exactness != nir::AluFlags::Exact)
+    return {};
+  Value y = getValue(in[4], getFloats(in[3]).getType());
+  uint32_t words[] = {uint32_t(Op::OpExtInst), in[1], in[2], 0, Fmod, in[3], in[4]};
+  Value rest = readLibraryFunction({words}, Fmod);
+  if (in.getOp() == Op::OpFRem || failed)
+    return rest;
+  Value differs = b.ilt(b.ixor(toBits(b, rest), toBits(b, y)), 0);
+  return b.select(b.iand(differs, b.fne(rest, 0)), b.fadd(rest, y), rest);
+}
+
 } // namespace tepui::spirv

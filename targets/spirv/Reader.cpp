@@ -64,7 +64,8 @@ LogicalResult Reader::read() {
       nir::SpecLengthOp::create(rewriter, b.loc, length, getInts(length, 1));
   if (binary.findImport(entry.function))
     failUndefined(entry.function);
-  declareOutputs();
+  declareLooseUniforms();
+  declareInterface();
   LogicalResult result = readFunctions();
   globalsEnd->erase();
   return result;
@@ -151,11 +152,13 @@ void Reader::readExecutionMode(Instruction in) {
   case Mode::ContractionOff:
     isExact = true;
     return;
+  case Mode::RoundingModeRTE:
+    roundsHalves |= in[3] == 16;
+    return;
   // These ask for what is always done, or only permit something.
   case Mode::OriginUpperLeft:
   case Mode::DepthReplacing:
   case Mode::StencilRefReplacingEXT:
-  case Mode::RoundingModeRTE:
   case Mode::SubgroupUniformControlFlowKHR:
   case Mode::MaximallyReconvergesKHR:
   case Mode::StencilRefUnchangedFrontAMD:

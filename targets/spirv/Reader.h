@@ -37,6 +37,8 @@ struct TypeInfo {
   /// Too large for a list of leaves, or of unknown length: a value is a pointer to a copy.
   bool inMemory = false;
   bool isSigned = false;
+  /// Whether a member, at any depth, is coherent or volatile.
+  nir::VarFlags memberFlags = nir::VarFlags::None;
   /// Whether it is or holds a run-time array, and whether an array whose length is specialized.
   bool isUnsized = false, hasSpecLength = false;
   /// Whether it holds only numbers, with every offset and stride given and aligned.
@@ -206,8 +208,12 @@ private:
   Value getNumbers(Id id, unsigned count, bool isFloat);
   /// Integers converted to 32 bits.
   Value getWords(Id id, unsigned count = 1, bool isSigned = false);
-  /// The value of an integer constant; a specialization constant gives its default.
+  /// The value of an integer constant that cannot be specialized.
   uint32_t getLiteral(Id id);
+  /// What `build` makes for the value of a constant. If that may be specialized, it is made for
+  /// each of `choices`, in branches that specialization folds.
+  Value choose(Id constant, ArrayRef<uint32_t> choices, Type type,
+               llvm::function_ref<Value(uint32_t)> build);
   /// Defines the result of `in`.
   void define(Instruction in, ArrayRef<Value> leaves);
   void readGlobal(Instruction in);
@@ -240,7 +246,9 @@ private:
                   nir::Mode mode);
   bool isPerVertex(const Qualifiers &qualifiers, nir::Mode mode);
   bool isAliased(Id variable);
-  void declareOutputs();
+  uint32_t countLocations(const TypeInfo &type);
+  void declareInterface();
+  void declareLooseUniforms();
 
   // Memory.cpp
   bool readMemory(Instruction in);
@@ -288,7 +296,7 @@ private:
   Value getCoord(Id id, unsigned count, bool isFloat);
   Value getTexelCoord(Id id, Value image);
   SmallVector<Type, 2> getTexelTypes(Instruction in, unsigned count, bool isSparse);
-  void defineTexel(Instruction in, mlir::Operation *op);
+  void defineTexel(Instruction in, mlir::ValueRange results);
 
   // Subgroups.cpp
   bool readSubgroup(Instruction in);
@@ -338,6 +346,7 @@ private:
 
   // OpenClLibrary.cpp
   Value readLibraryFunction(Instruction in, uint32_t instruction);
+  Value readRemainder(Instruction in);
   Value getGamma(Value x);
   /// The result, and then what the function writes through its last parameter if `writes`.
   Leaves callLibrary(llvm::StringRef name, ArrayRef<Value> args, Type writes = {});
@@ -372,6 +381,8 @@ private:
   llvm::DenseMap<Id, size_t> phiHints;
   /// Whether every float operation is exact.
   bool isExact = false;
+  /// Whether conversions to halves must round to the nearest.
+  bool roundsHalves = false;
   unsigned globalDepth = 0;
   uint64_t ownSize = 0, &size = program ? program->size : ownSize;
   /// In a graph: each use in another block than the definition's.
@@ -408,6 +419,8 @@ inline Value toBits(nir::Builder &b, Value value) {
 /// Whether `selector` is one of `labels`, or `earlier` holds.
 Value isAnyOf(nir::Builder &b, Value selector, ArrayRef<int64_t> labels, Value earlier = {});
 Value countWorkItems(nir::Builder &b);
+/// `x` with the sign of `y`.
+Value copySign(nir::Builder &b, Value x, Value y);
 
 inline bool endsBlock(Op op) {
   return (op >= Op::OpLabel && op <= Op::OpUnreachable) || op == Op::OpTerminateInvocation ||

@@ -91,8 +91,13 @@ Value Reader::readSubgroupValue(Instruction in) {
   }
   case Op::OpGroupNonUniformQuadBroadcast:
     return read(Subgroup::QuadBroadcast, getIndex());
-  case Op::OpGroupNonUniformQuadSwap:
-    return read(Subgroup(unsigned(Subgroup::QuadSwapX) + std::min(getLiteral(in[5]), 2u)));
+  case Op::OpGroupNonUniformQuadSwap: {
+    Value value = getValue(in[4]);
+    return choose(in[5], {0, 1, 2}, value.getType(), [&](uint32_t direction) {
+      auto kind = Subgroup(unsigned(Subgroup::QuadSwapX) + std::min(direction, 2u));
+      return b.make<nir::SubgroupOp>(value.getType(), kind, value);
+    });
+  }
   case Op::OpGroupNonUniformInverseBallot:
     return testBit(b, getValue(in[4], getMask()), getLane());
   case Op::OpGroupNonUniformBallotBitExtract:
@@ -121,11 +126,15 @@ Value Reader::readSubgroupValue(Instruction in) {
   auto operation = spv::GroupOperation(in[4]);
   if (operation > spv::GroupOperation::ClusteredReduce)
     unsupported(Twine("the group operation ") + spv::GroupOperationToString(operation));
-  uint32_t cluster = operation == spv::GroupOperation::ClusteredReduce ? getLiteral(in[6]) : 0;
-  check(!in[6] || llvm::isPowerOf2_32(cluster), "needs a power of two as its cluster size");
   Value value = getNumbers(in[5], 0, kCombines[index] >= Combine::Fadd);
-  return makeChecked<nir::ScanOp>(value.getType(), nir::Scan(in[4] % 3), kCombines[index], value,
-                                  cluster);
+  auto scan = [&](uint32_t cluster) -> Value {
+    check(!in[6] || llvm::isPowerOf2_32(cluster), "needs a power of two as its cluster size");
+    return makeChecked<nir::ScanOp>(value.getType(), nir::Scan(in[4] % 3), kCombines[index], value,
+                                    cluster);
+  };
+  return operation == spv::GroupOperation::ClusteredReduce
+             ? choose(in[6], {1, 2, 4, 8, 16, 32, 64, 128}, value.getType(), scan)
+             : scan(0);
 }
 
 bool Reader::readSubgroup(Instruction in) {

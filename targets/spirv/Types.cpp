@@ -270,6 +270,10 @@ void Reader::readStruct(Instruction in, TypeInfo &info) {
       strides[decoration.member] = decoration.value;
     else if (decoration.kind == spv::Decoration::RowMajor)
       rowMajor[decoration.member] = true;
+    else if (decoration.kind == spv::Decoration::Coherent)
+      info.memberFlags |= nir::VarFlags::Coherent;
+    else if (decoration.kind == spv::Decoration::Volatile)
+      info.memberFlags |= nir::VarFlags::Coherent | nir::VarFlags::Volatile;
   });
   info.hasLayout = !llvm::is_contained(offsets, nir::kNone);
   if (!info.hasLayout)
@@ -285,6 +289,7 @@ void Reader::readStruct(Instruction in, TypeInfo &info) {
     const TypeInfo &inner = stripArrays(*elements.back());
     info.hasLayout = info.hasLayout && isAligned(offsets[i], inner) &&
                      (inner.op != Op::OpTypeMatrix || (strides[i] && isAligned(strides[i], inner)));
+    info.memberFlags |= stripArrays(*elements.back()).memberFlags;
     members.push_back(strides[i] ? withMatrixLayout(type, strides[i], rowMajor[i]) : type);
   }
   info.elements = keep<const TypeInfo *>(elements);

@@ -90,7 +90,21 @@ uint32_t Reader::getLiteral(Id id) {
             in.getOp() == Op::OpConstantNull,
         "needs a constant");
   check(!in[4], "needs a constant that fits 32 bits");
+  if (in.getOp() == Op::OpSpecConstant && binary.getDecoration(id, spv::Decoration::SpecId))
+    unsupported("a specialization constant as this operand");
   return in[3];
+}
+
+Value Reader::choose(Id constant, ArrayRef<uint32_t> choices, Type type,
+                     function_ref<Value(uint32_t)> build) {
+  Op op = binary.getDefinition(constant).getOp();
+  if (op != Op::OpSpecConstant && op != Op::OpSpecConstantOp)
+    return build(getLiteral(constant));
+  Value given = getWords(constant), result = b.undef(type);
+  for (uint32_t choice : choices)
+    result =
+        b.ifElse(b.ieq(given, choice), type, [&] { return build(choice); }, [&] { return result; });
+  return result;
 }
 
 void Reader::define(Instruction in, ArrayRef<Value> leaves) {

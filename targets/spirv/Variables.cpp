@@ -139,6 +139,12 @@ static std::optional<nir::SystemValue> getSystemValue(BuiltIn builtIn, bool isOp
   // clang-format on
 }
 
+/// That holds even if the optimiser finds no use for the input that asks for it.
+static void shadeSamples(nir::ShaderOp shader) {
+  if (shader.getStage() == nir::Stage::Fragment)
+    shader.setFlags(shader.getFlags() | nir::ShaderFlags::SampleShading);
+}
+
 bool Reader::isPerVertex(const Qualifiers &qualifiers, nir::Mode mode) {
   nir::Stage stage = shader.getStage();
   if (stage == nir::Stage::Fragment)
@@ -149,7 +155,7 @@ bool Reader::isPerVertex(const Qualifiers &qualifiers, nir::Mode mode) {
   return isArrayed && !qualifiers.has(VarFlags::Patch);
 }
 
-/// Whether another variable may be the same memory.
+/// Whether another variable has the same binding.
 bool Reader::isAliased(Id variable) {
   auto getPlace = [&](Id id) {
     return std::pair(binary.getDecoration(id, spv::Decoration::DescriptorSet),
@@ -158,8 +164,7 @@ bool Reader::isAliased(Id variable) {
   if (bindingUsers.empty())
     for (Id resource : binary.resources)
       ++bindingUsers[getPlace(resource)];
-  return binary.getDecoration(variable, spv::Decoration::Aliased) ||
-         bindingUsers[getPlace(variable)] > 1;
+  return bindingUsers[getPlace(variable)] > 1;
 }
 
 Reader::Root Reader::createRoot(Id variable, Qualifiers qualifiers, const TypeInfo &info, Type type,
@@ -190,6 +195,8 @@ Reader::Root Reader::createRoot(Id variable, Qualifiers qualifiers, const TypeIn
     properties.index = 0;
   if (isInterface(mode) && isPerVertex(qualifiers, mode))
     qualifiers.set(VarFlags::PerVertex);
+  if (mode == nir::Mode::Input && qualifiers.has(VarFlags::Sample))
+    shadeSamples(shader);
   if (isInterface(mode) && info.isSigned)
     qualifiers.set(VarFlags::Signed);
 
@@ -202,6 +209,12 @@ Reader::Root Reader::createRoot(Id variable, Qualifiers qualifiers, const TypeIn
   var.getProperties() = properties;
   checkVariable(var);
   return {var};
+}
+
+uint32_t Reader::countLocations(const TypeInfo &type) {
+  if (type.hasSpecLength)
+    unsupported("a place that follows an array whose length is specialized");
+  return nir::countSlots(type.type);
 }
 
 /// A member of a split block, made when it is first used, or a system value.
@@ -224,7 +237,7 @@ Reader::Root Reader::getRoot(Id variable, uint32_t member) {
       std::tie(located, location) = std::pair(decoration.member, decoration.value);
   });
   for (; located < member && location < nir::kNone; ++located)
-    location += nir::countSlots(block.elements[located]->type);
+    location += countLocations(*block.elements[located]);
   qualifiers.properties.location = std::min<uint64_t>(location, nir::kNone);
   Type type = block.elements[member]->type;
   if (auto array = dyn_cast<nir::ArrayType>(pointer.pointee))
@@ -275,8 +288,8 @@ void Reader::readVariable(Instruction in) {
       isSplit |=
           isInterface(pointer.mode) && (member.builtIn || member.properties.location != nir::kNone);
     }
-    qualifiers.set((members.empty() ? VarFlags::None : all) |
-                   (any & (VarFlags::Coherent | VarFlags::Volatile | VarFlags::Patch)));
+    qualifiers.set((members.empty() ? VarFlags::None : all) | (any & VarFlags::Patch) |
+                   block.memberFlags);
     if (isInterface(pointer.mode)) {
       requireStage(~kWorkgroups, "is a block of inputs or outputs");
       // The elements of an array of blocks interleave their members, so it stays whole.
@@ -290,6 +303,10 @@ void Reader::readVariable(Instruction in) {
   }
   if (pointer.mode == nir::Mode::Shared && binary.getDecoration(block.id, spv::Decoration::Block))
     qualifiers.set(VarFlags::AliasedBlock);
+  // What another binding writes is seen only past the caches of this one.
+  if ((pointer.mode == nir::Mode::Ssbo || pointer.mode == nir::Mode::Handle) &&
+      binary.getDecoration(in[2], spv::Decoration::Aliased))
+    qualifiers.set(VarFlags::Coherent);
   if (qualifiers.has(VarFlags::Volatile))
     pointer.access |= nir::Access::Volatile;
   if (qualifiers.has(VarFlags::Coherent))
@@ -325,10 +342,35 @@ void Reader::initialize(Instruction in, const Pointer &pointer) {
     store(pointer, type, getLeaves(in[4], &type));
 }
 
-/// The next stage may read an output that this one declares and never writes.
-void Reader::declareOutputs() {
+/// Their places must not depend on which of them the code uses.
+void Reader::declareLooseUniforms() {
+  SmallVector<std::pair<uint32_t, Id>> sorted;
+  for (Id id : binary.looseUniforms)
+    sorted.push_back(
+        {binary.getDecoration(id, spv::Decoration::Location).value_or(nir::kNone), id});
+  llvm::sort(sorted);
+  uint64_t row = 0;
+  const TypeInfo *previous = nullptr;
+  for (Id id : llvm::make_second_range(sorted)) {
+    const Object &object = getObject(id);
+    if (failed || !check(object.pointer->base != nullptr, "is a built-in that is a uniform"))
+      return;
+    row += previous ? countLocations(*previous) : 0;
+    object.pointer->base.getDefiningOp<nir::VarOp>().setDriverLocation(
+        std::min<uint64_t>(row, 1 << 24));
+    previous = object.type->elements[0];
+  }
+}
+
+/// What counts though the code does not use it: an output, which the next stage may read, and an
+/// input that makes the shader run for each sample.
+void Reader::declareInterface() {
   for (Id id : entry.interface) {
     Instruction in = binary.getDefinition(id);
+    if (shader.getStage() == nir::Stage::Fragment)
+      if (auto builtIn = BuiltIn(binary.getDecoration(id, spv::Decoration::BuiltIn).value_or(0));
+          builtIn == BuiltIn::SampleId || builtIn == BuiltIn::SamplePosition)
+        shadeSamples(shader);
     if (in.getOp() != Op::OpVariable || spv::StorageClass(in[3]) != spv::StorageClass::Output)
       continue;
     bool isVarying = shader.getStage() != nir::Stage::Fragment &&

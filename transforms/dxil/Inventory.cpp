@@ -33,6 +33,10 @@ bool Inventory::isAccess(Operation &op) {
     streams |= 1u << std::min(emit.getStream(), 4u);
   if (auto end = dyn_cast<nir::EndPrimitiveOp>(op))
     streams |= 1u << std::min(end.getStream(), 4u);
+  if (auto barrier = dyn_cast<nir::BarrierOp>(op))
+    hasDeviceFence |=
+        barrier.getMemory() == nir::Scope::Device &&
+        bitEnumContainsAny(barrier.getMemories(), nir::Memories::Buffer | nir::Memories::Image);
   hasWaves |= isa<nir::SubgroupOp, nir::ScanOp>(op);
   return false;
 }

@@ -22,6 +22,8 @@ struct Inventory {
   uint64_t systemValues = 0;
   unsigned streams = 0;
   bool hasWaves = false, hasHelperQuery = false;
+  /// Whether a barrier orders buffers or images for other workgroups.
+  bool hasDeviceFence = false;
 
 private:
   void add(mlir::Block &block);
