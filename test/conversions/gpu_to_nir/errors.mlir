@@ -206,3 +206,44 @@ gpu.module @m {
     gpu.return
   }
 }
+
+// -----
+
+gpu.module @m {
+  // expected-error @+1 {{a known_block_size is at most 65535 in each dimension}}
+  gpu.func @k() kernel attributes {known_block_size = array<i32: 65536, 1, 1>} {
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @m {
+  gpu.func @k(%v: vector<2xf32>, %x: f32) kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
+    // expected-error @+1 {{cannot combine 'f32' values by and}}
+    %r = vector.multi_reduction <and>, %v, %x [0] : vector<2xf32> to f32
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @m {
+  gpu.func @k() kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
+    %r = scf.execute_region -> i32 {
+      // expected-error @+1 {{'nir.unreachable' cannot end this region}}
+      nir.unreachable
+    }
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @m {
+  gpu.func @k(%m: memref<2x4xf32>) kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
+    // expected-error @+1 {{'vector.type_cast' cannot give 'memref<2xvector<4xf32>>' in a kernel}}
+    %r = vector.type_cast %m : memref<2x4xf32> to memref<2xvector<4xf32>>
+    gpu.return
+  }
+}
