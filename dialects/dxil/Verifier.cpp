@@ -60,6 +60,19 @@ static bool isConsistent(const Resource &resource) {
          (resource.resourceClass == ResourceClass::CBV || !resource.size);
 }
 
+static bool hasForeignState(const ShaderInfo &info) {
+  auto isSet = [&](auto... fields) { return ((info.*fields != ShaderInfo().*fields) || ...); };
+  using I = ShaderInfo;
+  return (info.stage != Stage::Compute && isSet(&I::threads, &I::waveSize)) ||
+         (info.stage != Stage::Pixel && info.earlyDepthStencil) || !info.streamMask ||
+         (info.stage != Stage::Geometry && isSet(&I::inputPrimitive, &I::topology, &I::maxVertices,
+                                                 &I::instances, &I::streamMask)) ||
+         (info.stage != Stage::Hull &&
+          isSet(&I::outputControlPoints, &I::partitioning, &I::tessellatorOutput)) ||
+         (info.stage != Stage::Hull && info.stage != Stage::Domain &&
+          isSet(&I::inputControlPoints, &I::domain));
+}
+
 static LogicalResult verifyDeclarations(const Declarations &declarations) {
   const ShaderInfo &info = declarations.info;
   for (ArrayRef<ResourceOp> resources : declarations.resources)
@@ -74,10 +87,7 @@ static LogicalResult verifyDeclarations(const Declarations &declarations) {
         (op.getInfo().name != "dx.break.cond" || std::exchange(hasNamed, true)))
       return op.emitOpError("has a name, which only the one dx.break.cond may have");
   }
-  if ((info.waveSize && info.stage != Stage::Compute) ||
-      (info.earlyDepthStencil && info.stage != Stage::Pixel) ||
-      (info.streamMask != 1 && (!info.streamMask || info.stage != Stage::Geometry)) ||
-      (info.inputControlPoints && info.stage != Stage::Hull && info.stage != Stage::Domain))
+  if (hasForeignState(info))
     return declarations.shader->emitOpError("has state that its stage cannot have");
   return success();
 }

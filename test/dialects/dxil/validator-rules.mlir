@@ -152,7 +152,7 @@ dxil.shader <name = main, stage = hull, domain = Quad, partitioning = Integer,
 // -----
 
 // expected-error @+1 {{has state that its stage cannot have}}
-dxil.shader <name = main, stage = vertex, early_depth_stencil> {
+dxil.shader <name = main, stage = vertex, threads = [1, 1, 4]> {
   dxil.function {
     dxil.return
   }
