@@ -72,22 +72,22 @@ def copies(count: int, body: str, declarations: str = "") -> str:
     return shader(declarations + multiply(count, body), "x = f(x);")
 
 
-@extreme(".comp", 170_000, 170_000)
+@extreme(".comp", 120_000, 95_000)
 def repeated_arithmetic(n: int) -> str:
     return copies(n, "x = x * x + sin(x);")
 
 
-@extreme(".comp", 60_000, 45_000)
+@extreme(".comp", 60_000, 30_000)
 def repeated_branches(n: int) -> str:
     return copies(n, "if (x > d[1]) d[2] = x++;")
 
 
-@extreme(".comp", 60_000, 45_000)
+@extreme(".comp", 60_000, 25_000)
 def repeated_loops(n: int) -> str:
     return copies(n, "while (x < d[1]) x *= 2;")
 
 
-@extreme(".comp", 30, 16)
+@extreme(".comp", 30, 12)
 def repeated_switches(n: int) -> str:
     return copies(n, f"switch (n) {{ {repeat(4000, 'case #: x += d[#]; break;')} }}")
 
@@ -108,12 +108,12 @@ def repeated_members(n: int) -> str:
     return copies(n, "s.m3999[n] += x;", f"shared struct {{ {repeat(4000, 'float m#[2];')} }} s;")
 
 
-@extreme(".comp", 500, 1, 100_000)
+@extreme(".comp", 50, 1, 100_000)
 def repeated_array_copies(n: int) -> str:
     return copies(n, "a = b;", "shared float a[8][256], b[8][256];")
 
 
-@extreme(".comp", 15_000, 15_000)
+@extreme(".comp", 15_000, 10_000)
 def repeated_unrolling(n: int) -> str:
     return copies(n, "float a[2] = {x, 1}; for (int i = 0; i < 32; i++) x *= a[i & 1] += x;")
 
@@ -139,13 +139,13 @@ def nested_calls(n: int) -> str:
     return shader(functions, f"f{n}();")
 
 
-@extreme(".comp", 700, 700, 5000)
+@extreme(".comp", 700, 600, 5000)
 def exits_times_values(n: int) -> str:
     loop = f"for (;;) {{ {repeat(n, 'v# += x; if (v# > 9) break;')} }}"
     return shader("", repeat(n, "float v# = d[#];") + loop + repeat(n, "x += v#;"))
 
 
-@extreme(".comp", 10_000, 800, 10_000)
+@extreme(".comp", 10_000, 500, 10_000)
 def exits_beside_a_large_result(n: int) -> str:
     leave = f"if (n > 9) {{ {repeat(1000, 's.v[#] = d[#];')} return s; }}"
     loop = f"for (;;) {{ {leave} {repeat(n, 'if (d[n]++ > #) break;')} }}"

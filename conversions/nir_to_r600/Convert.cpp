@@ -17,6 +17,8 @@ namespace {
 constexpr unsigned kMaxNestedCases = 8;
 /// Its predicate, its two yields, and the clause and group that it begins.
 constexpr unsigned kOpsPerBranch = 5;
+/// Each takes up to a kilobyte until registers are allocated.
+constexpr Limit kMaxOps{600000, "operations for R600", limits::kSplit};
 constexpr unsigned kMaxGroupSize = 1024;
 
 unsigned countWords(ValueRange values) {
@@ -134,8 +136,8 @@ private:
   /// jump passes may need a copy, and all the breaks of a loop pass as many as the widest. False if
   /// the conversion has failed.
   bool grow(uint64_t ops) {
-    if ((size += ops) > limits::kLoweredOps.value && !std::exchange(e.hasFailed, true))
-      emitError(e.source.getLoc(), limits::kLoweredOps.explain("the R600 code"));
+    if ((size += ops) > kMaxOps.value && !std::exchange(e.hasFailed, true))
+      emitError(e.source.getLoc(), kMaxOps.explain("the shader"));
     return !e.hasFailed;
   }
 
@@ -287,7 +289,7 @@ private:
   Outcome convertBlock(Block &block) {
     for (Operation &op : block.without_terminator()) {
       e.loc = op.getLoc();
-      if (grow(1))
+      if (grow(!isa<nir::ConstOp, nir::ExtractOp, nir::VecOp>(op)))
         convertOp(&op);
     }
     Operation *last = block.getTerminator();

@@ -93,8 +93,9 @@ Value flattenVariable(nir::Builder &b, nir::VarOp variable) {
   if (!element || (isa<nir::ArrayType>(type) && nir::getElementType(type) == element))
     return nullptr;
   unsigned width = nir::getWidth(element);
-  uint64_t count = countElements(type, width);
-  if (!count || !llvm::isUInt<31>(count))
+  // The conversion refuses far fewer, and names its limit.
+  uint64_t count = std::min<uint64_t>(countElements(type, width), INT32_MAX);
+  if (!count)
     return nullptr;
 
   auto flat = cast<nir::VarOp>(b.rewriter.clone(*variable));
