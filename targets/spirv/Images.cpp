@@ -127,6 +127,7 @@ void Reader::readTex(Instruction in, Tex kind, unsigned traits) {
     args.comparator = getCoord(in[at++], 1, true);
   else if (kind == Tex::Gather)
     component = in[at++];
+  check(!args.comparator || image.getDim() != nir::Dim::D3, "cannot compare in a 3D image");
   readImageOperands(in, at, args);
   unsigned count = kind == Tex::Sample && args.comparator ? 1 : 4;
   SmallVector<Type, 2> types = getTexelTypes(in, count, traits & kSparse);
@@ -193,6 +194,11 @@ void Reader::readTexelPointer(Instruction in) {
   auto type = dyn_cast<nir::ImageType>(pointer.pointee);
   if (!check(type && getType(in[1]).op == Op::OpTypePointer, "needs a pointer to an image"))
     return;
+  using nir::Format;
+  check(llvm::is_contained({Format::Unknown, Format::R32f, Format::R32i, Format::R32ui,
+                            Format::R64i, Format::R64ui},
+                           type.getFormat()),
+        "needs an image with one channel of 32 or 64 bits");
   if (binary.getDecoration(in[2], spv::Decoration::NonUniform))
     pointer.access |= nir::Access::NonUniform;
   Value image = b.make<nir::LoadOp>(type, materialize(pointer), pointer.access);

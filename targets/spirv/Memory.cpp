@@ -265,6 +265,8 @@ void Reader::readAtomic(Instruction in, nir::Atomic kind) {
   Type type = getNumericType(program && !isStore ? in[1] : target.type->elements[0]->id);
   if (isa<VectorType>(type))
     return unsupported("an atomic operation on a vector");
+  if (nir::getWidth(type) < 32)
+    return unsupported("an atomic operation on fewer than 32 bits");
 
   Leaves data;
   if (kind == nir::Atomic::CompareExchange)

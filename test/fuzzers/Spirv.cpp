@@ -34,7 +34,8 @@ struct VerifyingBackend : Backend {
   void lower(ModuleOp module, const CompileOptions &options, ArrayRef<CompiledShader *> shaders,
              bool link) override {
     inner->lower(module, options, shaders, link);
-    if (!shaders[0]->code.empty())
+    // Reflection moves the metadata of R600 out of the IR.
+    if (!shaders[0]->code.empty() && !shaders[0]->metadata)
       requireValid(module, "after lowering");
   }
 
@@ -49,10 +50,33 @@ std::unique_ptr<Backend> makeVerifying(MLIRContext &context) {
 }
 
 constexpr Components kComponents = {
-    {readAndVerify},
+    {readAndVerify, readSpirvAssembly},
     {makeVerifying<makeDxilBackend>, makeVerifying<makeR600Backend>},
     nullptr,
     opencl::getBuiltins};
+
+void requireCodeOrError(const Compilation &result) {
+  bool hasCode = !result.shaders.empty() &&
+                 llvm::none_of(result.shaders, [](auto &shader) { return shader.code.empty(); });
+  require(result.succeeded == hasCode, "code despite an error: " + result.messages);
+  require(hasCode || StringRef(result.messages).contains("error: "), "no code and no error");
+}
+
+/// The assembly of the other tessellation stage, with no code. Empty for any other stage.
+std::string getPartner(StringRef stage) {
+  if (!stage.starts_with("tess"))
+    return "";
+  std::string model = stage == "tess-eval" ? "TessellationControl" : "TessellationEvaluation";
+  return "OpEntryPoint " + model + R"( %main "partner"
+    OpExecutionMode %main OutputVertices 3
+    OpExecutionMode %main Triangles
+    %void = OpTypeVoid
+    %type = OpTypeFunction %void
+    %main = OpFunction %void None %type
+    %start = OpLabel
+    OpReturn
+    OpFunctionEnd)";
+}
 
 /// Gives the size, or 0 if the result does not fit.
 size_t writeDamaged(ArrayRef<uint8_t> module, ArrayRef<uint8_t> donor, uint32_t seed,
@@ -71,10 +95,14 @@ Choices::Choices(StringRef module) {
 void compileSpirv(StringRef module, const CompileOptions &options) {
   static Compiler compiler(kComponents);
   Compilation result = compiler.compile({"input", module}, options);
-  bool hasCode = !result.shaders.empty() &&
-                 llvm::none_of(result.shaders, [](auto &shader) { return shader.code.empty(); });
-  require(result.succeeded == hasCode, "code despite an error: " + result.messages);
-  require(hasCode || StringRef(result.messages).contains("error: "), "no code and no error");
+  requireCodeOrError(result);
+  if (result.shaders.size() > 1)
+    return requireCodeOrError(compiler.link({{"input", module}}, options));
+  // Direct3D takes neither tessellation stage alone.
+  std::string partner = result.shaders.empty() ? "" : getPartner(result.shaders[0].stage);
+  if (!partner.empty())
+    requireCodeOrError(compiler.link(
+        {{"input", module}, {"partner", partner, Source::Format::SpirvAssembly}}, options));
 }
 
 } // namespace tepui::fuzz

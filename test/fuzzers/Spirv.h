@@ -19,6 +19,7 @@ private:
 };
 
 /// The IR must verify at both ends of the pipeline, and there must be either code or an error.
+/// Several entry points are also linked, and a tessellation stage is linked to the other.
 void compileSpirv(llvm::StringRef module, const CompileOptions &options);
 
 } // namespace tepui::fuzz

@@ -10,11 +10,12 @@ extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
   fuzz::Choices choices({data, size});
   CompileOptions options;
   options.target = Target::R600;
-  options.reflect = options.check = true;
+  options.check = true;
   options.chip = kChips[choices.below(std::size(kChips))];
   options.r600.writeAll = choices.below(4) == 1;
   options.r600.alphaToOne = choices.below(4) == 1;
   options.r600.applySampleMask = choices.below(4) == 1;
+  options.reflect = choices.below(8) == 1;
   fuzz::compileSpirv({data, size}, options);
   return 0;
 }
