@@ -48,7 +48,7 @@ static unsigned countComponents(Type *type) {
 
 /// Takes `_rte`, `_rtz`, `_rtp` or `_rtn` off the end of a name.
 static std::optional<spv::FPRoundingMode> takeRounding(StringRef &name) {
-  for (auto [mode, suffix] : enumerate(ArrayRef<StringRef>{"_rte", "_rtz", "_rtp", "_rtn"}))
+  for (auto [mode, suffix] : enumerate(std::array<StringRef, 4>{"_rte", "_rtz", "_rtp", "_rtn"}))
     if (name.consume_back(suffix))
       return spv::FPRoundingMode(mode);
   return std::nullopt;

@@ -84,7 +84,7 @@ Writer::Result Writer::writeCollective(const Builtin &builtin) {
   }
   // In the order of GroupOperation.
   for (auto [operation, prefix] :
-       enumerate(ArrayRef<StringRef>{"reduce_", "scan_inclusive_", "scan_exclusive_"})) {
+       enumerate(std::array<StringRef, 3>{"reduce_", "scan_inclusive_", "scan_exclusive_"})) {
     if (!name.consume_front(prefix))
       continue;
     bool isFloat = builtin.getType()->isFloatingPointTy();
