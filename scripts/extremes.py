@@ -123,7 +123,7 @@ def repeated_double_divisions(n: int) -> str:
     return copies(n, "e = 1 / e;", "layout(binding = 1) buffer E { double e; };")
 
 
-@extreme(".comp", 1200, 1200)
+@extreme(".comp", 750, 750)
 def code_in_240_loops(n: int) -> str:
     return shader(multiply(n, "d[n] += x;"), nest(240, "while (d[#]++ < x)", "x = f(x);"))
 
