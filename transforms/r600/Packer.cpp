@@ -43,7 +43,8 @@ bool Packer::run(Plan &result, bool copies) {
 
 void Packer::admit() {
   for (; admitted < graph.residents && admitted < first + kWideWindow; ++admitted)
-    if (const Node &node = nodes[admitted]; !node.waitsFor && !node.isPlaced && node.leader == Node::kNone)
+    if (const Node &node = nodes[admitted];
+        !node.waitsFor && !node.isPlaced && node.leader == Node::kNone)
       makeReady(admitted);
 }
 
