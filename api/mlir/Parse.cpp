@@ -6,6 +6,7 @@
 #include "tepui/targets/text/Text.h"
 
 #include "mlir/Bytecode/BytecodeReader.h"
+#include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/Support/ProgramStack.h"
 #include "llvm/Support/SourceMgr.h"
@@ -37,7 +38,12 @@ static Checked check(StringRef bytes, StringRef name, MLIRContext *context) {
       return report(0, 0, toString(std::move(error)));
     bytes = text;
   }
-  Verdict verdict = isEncoded(bytes) ? checkBytecode(bytes) : checkText(bytes);
+  // The check of bytecode recurses as deep as the input nests.
+  Verdict verdict;
+  if (isEncoded(bytes))
+    llvm::runOnNewStack(kDeepStack, [&] { verdict = checkBytecode(bytes); });
+  else
+    verdict = checkText(bytes);
   if (StringRef before = bytes.take_front(verdict.place); !verdict.problem.empty())
     return isEncoded(bytes)
                ? report(0, 0, verdict.problem + " (at byte " + Twine(verdict.place) + ")")
@@ -49,10 +55,20 @@ static Checked check(StringRef bytes, StringRef name, MLIRContext *context) {
   return {std::move(copy), verdict.depth};
 }
 
+/// Upstream's verifier of `gpu.func` adds this count to another in 32 bits, and indexes with it.
+static WalkResult checkAttributions(Operation *op) {
+  if (op->getName().getStringRef() != "gpu.func")
+    return success();
+  auto count = op->getAttrOfType<IntegerAttr>("workgroup_attributions");
+  if (count && (count.getValue().isNegative() || count.getValue().getActiveBits() > 31))
+    return emitError(op->getLoc(), "'workgroup_attributions' is not a count of block arguments");
+  return success();
+}
+
 static OwningOpRef<ModuleOp> parse(const Checked &input, MLIRContext *context, bool verifies) {
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(input.buffer->getMemBufferRef()), {});
-  ParserConfig config(context, verifies);
+  ParserConfig config(context, /*verifyAfterParse=*/false);
   verifyBuiltins(config.getBytecodeReaderConfig(), context);
 
   // Some of upstream's readers fail without a word.
@@ -62,7 +78,12 @@ static OwningOpRef<ModuleOp> parse(const Checked &input, MLIRContext *context, b
     return failure();
   });
   OwningOpRef<ModuleOp> module;
-  auto read = [&] { module = parseSourceFile<ModuleOp>(sources, config); };
+  auto read = [&] {
+    module = parseSourceFile<ModuleOp>(sources, config);
+    if (module &&
+        (module->walk(checkAttributions).wasInterrupted() || (verifies && failed(verify(*module)))))
+      module = nullptr;
+  };
   input.depth <= kShallow ? read() : llvm::runOnNewStack(kDeepStack, read);
   if (!module && !hasReported)
     emitError(FileLineColLoc::get(context, input.buffer->getBufferIdentifier(), 0, 0),

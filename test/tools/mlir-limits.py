@@ -45,6 +45,8 @@ TEXTS = {
     "deepest": shader(
         '"nir.scope"() ({' * 256 + VARIABLE.format(DEEP_TYPE) + "nir.yield }) : () -> ()\n" * 256
     ),
+    "attributions": 'gpu.module @m { "gpu.func"() <{function_type = (i32) -> ()}> ({ ^a(%a: i32): '
+    'gpu.return }) {sym_name = "k", workgroup_attributions = -1} : () -> () }',
     "brackets": "#a = " + "[" * 1025,
     "compared": "#a = " + "[affine_set<(d) : (d >= 0, d >= 0)>, " * 1025,
     "aliases": chain("#", "0", "[@]", 1025),

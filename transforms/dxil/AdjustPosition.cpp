@@ -37,6 +37,9 @@ public:
       nir::store(b, layer, b.systemValue(nir::SystemValue::ViewIndex));
     if (!position || (options.flipY == Flip::Never && options.flipZ == Flip::Never))
       return;
+    // Without w, the position is undefined anyway.
+    if (!nir::isNumeric(position.getPointee()) || nir::getNumComponents(position.getPointee()) < 4)
+      return;
     b.exactness =
         position.has(nir::VarFlags::Invariant) ? nir::AluFlags::Exact : nir::AluFlags::None;
     Value original = nir::load(b, position), value = original, y = b.extract(value, 1),

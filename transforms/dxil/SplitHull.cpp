@@ -284,6 +284,10 @@ LogicalResult splitHull(nir::ShaderOp shader) {
     return success();
   if (!shader.getOutputVertices() || shader.getOutputVertices() > 32)
     return emitError(shader.getLoc(), "a hull shader needs from 1 to 32 output vertices");
+  if (contains(shader, [](Operation *op) {
+        return isa<nir::LoadIoOp, nir::StoreIoOp>(op) && hasMode(op->getOperand(0), Mode::Output);
+      }))
+    return emitError(shader.getLoc(), "split a hull shader once, before its outputs are lowered");
   Block *body = shader.getBody();
   SmallVector<nir::VarOp> variables;
   SmallVector<Operation *> code;
