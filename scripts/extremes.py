@@ -145,7 +145,7 @@ def exits_times_values(n: int) -> str:
     return shader("", repeat(n, "float v# = d[#];") + loop + repeat(n, "x += v#;"))
 
 
-@extreme(".comp", 10_000, 500, 10_000)
+@extreme(".comp", 10_000, 200, 10_000)
 def exits_beside_a_large_result(n: int) -> str:
     leave = f"if (n > 9) {{ {repeat(1000, 's.v[#] = d[#];')} return s; }}"
     loop = f"for (;;) {{ {leave} {repeat(n, 'if (d[n]++ > #) break;')} }}"
