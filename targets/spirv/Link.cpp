@@ -33,7 +33,8 @@ std::optional<std::string> link(ArrayRef<std::string> objects, bool isLibrary, L
       if (binary->findExport(symbol.name) || isMangledBuiltin(symbol.name) ||
           object.getDecoration(symbol.id, spv::Decoration::BuiltIn))
         continue;
-      emitError(loc, "nothing defines '") << llvm::demangle(symbol.name) << "'";
+      emitError(loc, "nothing defines '")
+          << llvm::demangle(symbol.name) << "'; link the object that does";
       return std::nullopt;
     }
   }
