@@ -22,6 +22,7 @@ using namespace mlir;
 using namespace tepui;
 using fuzz::require;
 
+// NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t maxSize);
 
 namespace {

@@ -33,6 +33,7 @@ static void check(const Compilation &result) {
     signature.serialize(bytes);
 }
 
+// NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
   StringRef bytes(data, size);
   NamedOptions named;

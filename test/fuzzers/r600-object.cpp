@@ -86,6 +86,7 @@ static Outcome run(StringRef file, const r600::Metadata &metadata) {
   return program->draw(draw, resources);
 }
 
+// NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
   StringRef bytes(data, size);
   if (std::optional<r600::Object> object = expectedToOptional(r600::readObject(bytes))) {
@@ -103,6 +104,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
 
 // Few changes to bytes leave an ELF file with JSON in it readable, so most are made to its parts.
 
+// NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" size_t LLVMFuzzerMutate(char *data, size_t size, size_t maxSize);
 
 static void mutateCode(std::vector<uint32_t> &words, std::minstd_rand &random) {
@@ -146,6 +148,7 @@ static void mutateJson(json::Value &value, const json::Value *donor, std::minstd
   }
 }
 
+// NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" size_t LLVMFuzzerCustomMutator(char *data, size_t size, size_t maxSize, unsigned seed) {
   // The metadata of an earlier input.
   static json::Value donor = nullptr;

@@ -73,6 +73,7 @@ private:
 
 } // namespace
 
+// NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
   static Machine machines[] = {Machine(ExecutorKind::Nir), Machine(ExecutorKind::Dxil),
                                Machine(ExecutorKind::R600)};
